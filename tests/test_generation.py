@@ -21,7 +21,7 @@ from joincheck.scheduling.explore import Reach
 from joincheck.setting import Promises, Setting
 from joincheck_mutants.named import NAMED
 from joincheck_reference import Plan, Profile, problems
-from joincheck_reference.validation import RULES
+from joincheck_reference.admission import RULES
 
 
 @cache

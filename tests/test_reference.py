@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from helpers import graph, node
 from joincheck import strategies
 from joincheck.features import FEATURES
-from joincheck_reference import Graph, Plan, Profile, interpreter, problems, state_hash
-from joincheck_reference.interpreter import Endings
+from joincheck_reference import Graph, Plan, Profile, interpreter, problems, state_hash, states
 from joincheck_reference.paths import overlap, write
-from joincheck_reference.shape import GRAPH_SCHEMA, postcondition_errors
+from joincheck_reference.schemas import GRAPH_SCHEMA, postcondition_errors
+from joincheck_reference.states import Endings
 from joincheck_reference.values import same
 
 OPTIONAL = {"required": False}
@@ -57,16 +57,16 @@ def test_reducers_fold_onto_the_request_in_canonical_order():
         "a": {"n": ["a"], "t": ["z", "a"], "s": 2, "m": -2},
         "b": {"n": ["b"], "t": ["z"], "s": 3, "m": -5},
     }
-    state = interpreter.combined(plan, {"n": ["r"], "s": 10}, Endings(results, ()))
+    state = states.combined(plan, {"n": ["r"], "s": 10}, Endings(results, ()))
     assert state == {"n": ["r", "b", "a"], "t": ["a", "z"], "s": 15, "m": -2}
 
 
 def test_inputs_are_the_reads_that_the_view_holds():
     plan = Plan(graph(node("a", "x.y"), node("s", "z"), node("b", after="a", reads=["x.y", "q"])))
     endings, reader = Endings({"a": {"x.y": None}, "s": {"z": 1}}, ()), plan.order[2]
-    view = interpreter.view(plan, {"r": 1}, endings, reader)
+    view = states.view(plan, {"r": 1}, endings, reader)
     assert view == {"r": 1, "x": {"y": None}}
-    assert interpreter.inputs(reader, view) == {"x.y": None}
+    assert states.inputs(reader, view) == {"x.y": None}
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_under_declaration_order_the_later_sibling_wins():
     plan = Plan(graph(node("b", "x"), node("a", "x")))
     endings = Endings({"a": {"x": "a"}, "b": {"x": "b"}}, ())
     assert interpreter.allowed(plan, Profile.DECLARATION_ORDER, {}, endings) == {"released"}
-    assert interpreter.combined(plan, {}, endings) == {"x": "a"}
+    assert states.combined(plan, {}, endings) == {"x": "a"}
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from joincheck.candidate import Candidate
 from joincheck.case import Case, Schedule
 from joincheck.casefile import CaseFile
 from joincheck.confirming import stands
-from joincheck.corpus import directed_settings
+from joincheck.corpus import Planned, directed_settings
 from joincheck.errors import AdapterError, InputError, Mishap, suggestion
 from joincheck.generation.sampling import sample
 from joincheck.generation.scripts import plain_case
@@ -49,18 +49,24 @@ class Campaign:
             raise InputError(f"{source}: {self.candidate.name} cannot be judged on this: {reason}")
         return setting
 
-    def directed(self) -> list[Setting]:
+    def directed(self) -> list[Planned]:
         most = self.candidate.transport.max_nodes
-        return [s for s in directed_settings(self.candidate.promises) if len(s.nodes) <= most]
+        fitting = directed_settings(self.candidate.promises)
+        return [
+            each for each in fitting if len(each.setting.nodes) <= most or each.setting.problems
+        ]
 
-    def generated(self, count: int, graph: Graph | None = None) -> Iterator[Setting]:
+    def case_count(self, cases: int | None) -> int:
+        return self.candidate.transport.default_cases if cases is None else cases
+
+    def generated(self, count: int, graph: Graph | None = None) -> Iterator[Planned]:
         promises, most = self.candidate.promises, self.candidate.transport.max_nodes
         if graph is None:
             features, profile, conflicts = promises
             cases = strategies.cases(features, profile=profile, conflicts=conflicts, max_nodes=most)
         else:
-            cases = strategies.cases_for(graph)
-        return (Setting(case, promises) for case in sample(cases, self.seed, range(count)))
+            cases = strategies.cases_for(graph, promises.features)
+        return (Planned(Setting(c, promises)) for c in sample(cases, self.seed, range(count)))
 
     def smoke_test(self) -> None:
         """An adapter that cannot run one plain step is broken, whatever its executor is like."""

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
 
+from joincheck.case import Schedule
 from joincheck.defaults import DEFAULT_PATIENCE
-from joincheck.running.driver import Chooser, drive
+from joincheck.running.driver import Chooser, Execution, drive
 from joincheck.running.history import History
+from joincheck.running.restarting import Restarting
 from joincheck.running.stage import Stage
 from joincheck.setting import Setting
 from joincheck.targets import Command, Target, invocation, resolve
@@ -28,17 +30,19 @@ class Candidate:
         self.promises = transport.promises
 
     def run(
-        self,
-        setting: Setting,
-        choose: Chooser,
-        workers: int | None,
-        salt: int,
-        slowly: bool = False,
+        self, setting: Setting, choose: Chooser, setup: Schedule, slowly: bool = False
     ) -> History:
+        """`setup` gives all of the schedule but its moves."""
         stage = Stage(setting)
-        graph, request = setting.graph_for_adapter(workers), clone(setting.case.request)
         start = self.transport.slow_execution if slowly else self.transport.execution
-        return drive(stage, start(stage, graph, request, salt), choose)
+
+        def life() -> Execution:
+            graph = setting.graph_for_adapter(setup.max_parallel)
+            return start(stage, graph, clone(setting.case.request), setup.salt)
+
+        return drive(
+            stage, Restarting(stage, life, setup.crashes) if setup.crashes else life(), choose
+        )
 
 
 def with_candidate(

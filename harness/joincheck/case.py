@@ -1,12 +1,13 @@
 """A case is a graph, a request and what each step will do. A schedule is one way to run it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from joincheck_reference import Graph
-from joincheck_reference.values import State, Writes
+from joincheck_reference.paths import ABSENT
+from joincheck_reference.values import Json, State, Writes
 
 # Scripted answers keep well clear of deadlines. Both are fractions of the timeout.
 LATEST_IN_TIME = 0.75
@@ -29,6 +30,26 @@ class Answer:
     """The least virtual time that passes before it answers."""
     ignores_cancel: bool = False
     mutates_inputs: bool = False
+    again: Writes | None = None
+    """What a second completion carries, once the attempt has succeeded or timed out."""
+
+
+class Event(StrEnum):
+    """Something that befalls a run from outside. The schedule says when."""
+
+    CANCEL = "cancel"
+    REVOKE = "revoke"
+    REVOKE_FIRST = "revoke-before-dispatch"
+    REPUBLISH = "republish"
+    RESOLVE = "resolve"
+
+
+class Damage(NamedTuple):
+    """A change to the graph as the executor receives it, which leaves it ill-shaped."""
+
+    field: str
+    value: Json = ABSENT
+    node: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,16 +58,33 @@ class Case:
     request: State
     steps: Mapping[str, tuple[Answer, ...]]
     """Each node's answers, by attempt. The last one repeats."""
+    events: tuple[Event, ...] = ()
+    damage: tuple[Damage, ...] = ()
 
     def state_keys(self) -> list[str]:
-        paths = [*self.graph.reducers]
+        paths = [*self.graph.reducers, *(loop["while"]["path"] for loop in self.graph.loops)]
         for node in self.graph.nodes:
-            paths += [*node.writes, *(node.reads or ())]
+            paths += [*node.changes, *(node.reads or ())]
+            paths += [node.when["path"]] if node.when else []
         return sorted({*self.request, *(path.partition(".")[0] for path in paths)})
+
+    def document(self, features: Collection[str]) -> Json:
+        """The graph as an executor with these features receives it."""
+        graph = self.graph.to_json(features) | {"state_keys": self.state_keys()}
+        nodes = {node["id"]: node for node in graph["nodes"]}
+        for field, value, node in self.damage:
+            record = graph if node is None else nodes[node]
+            record[field] = value
+            if value is ABSENT:
+                del record[field]
+        return graph
 
 
 Gate = tuple[str, int]
-"""A node's id and the number of its call, from 1."""
+"""A node's id and the number of its call, from 1.
+
+The gate of an event is its name and 0. That of a redelivery has the call's number negated.
+"""
 
 Move = tuple[Gate, ...]
 """The gates to open in one instant, in order. With none, the move is to let time pass."""
@@ -58,3 +96,5 @@ class Schedule(NamedTuple):
     """The worker count of this run, which may differ from the graph's."""
     salt: int = 0
     """Decides the order in which a set of tasks iterates."""
+    crashes: tuple[int, ...] = ()
+    """The executor dies just before each of these moments, and is started again."""

@@ -6,14 +6,15 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
 
-from joincheck.case import Act, Answer, Case, Schedule
+from joincheck.case import Act, Answer, Case, Damage, Event, Schedule
 from joincheck.errors import InputError
 from joincheck.fairness import case_objections, graph_objections
 from joincheck.files import read_json, schema_document, write_json
 from joincheck.generation.values import Values
 from joincheck_reference import Graph, Node, problems
 from joincheck_reference.model import GRAPH_VERSION
-from joincheck_reference.shape import GRAPH_SCHEMA, Schema, postcondition_errors
+from joincheck_reference.paths import ABSENT
+from joincheck_reference.schemas import GRAPH_SCHEMA, Schema, embedded_schema_errors
 from joincheck_reference.values import Json, freeze
 
 CASE_VERSION = 1
@@ -27,19 +28,20 @@ class CaseFile:
     schedules: tuple[Schedule, ...] = ()
     property: str | None = None
     about: str | None = None
+    expect: Json = None
+    """What the reference does with it, written out. `expecting` holds the two together."""
 
     def to_json(self) -> Json:
-        labels = {"property": self.property, "about": self.about}
+        case = self.case
         return {
             "version": CASE_VERSION,
-            **{key: value for key, value in labels.items() if value},
-            "graph": self.case.graph.to_json(),
-            "request": self.case.request,
-            "steps": {name: list(map(asdict, each)) for name, each in self.case.steps.items()},
-            "schedules": [
-                each._asdict() | {"moves": [list(map(list, move)) for move in each.moves]}
-                for each in self.schedules
-            ],
+            **_if_set(property=self.property, about=self.about),
+            "graph": case.graph.to_json(),
+            "request": case.request,
+            "steps": {name: list(map(_answer_json, each)) for name, each in case.steps.items()},
+            **_if_set(events=list(case.events), damage=list(map(_damage_json, case.damage))),
+            "schedules": list(map(_schedule_json, self.schedules)),
+            **_if_set(expect=self.expect),
         }
 
     def save(self, folder: Path) -> Path:
@@ -49,6 +51,25 @@ class CaseFile:
         path = folder / f"{self.property or 'case'}-{digest}.json"
         write_json(path, data)
         return path
+
+
+def _if_set(**fields: Json) -> dict[str, Json]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _answer_json(answer: Answer) -> Json:
+    return {name: value for name, value in asdict(answer).items() if value is not None}
+
+
+def _damage_json(damage: Damage) -> Json:
+    value = {} if damage.value is ABSENT else {"value": damage.value}
+    return _if_set(node=damage.node) | {"field": damage.field} | value
+
+
+def _schedule_json(schedule: Schedule) -> Json:
+    moves, workers, salt, crashes = schedule
+    usual = {"moves": [list(map(list, move)) for move in moves], "max_parallel": workers}
+    return usual | {"salt": salt} | _if_set(crashes=list(crashes))
 
 
 def load_graph(path: Path) -> Graph:
@@ -81,10 +102,12 @@ def parse_case(data: Json, source: str) -> CaseFile:
     _refuse(source, (f"steps: the graph has no node {name!r}" for name in sorted(unknown)))
     values = Values(graph)
     steps = {node.id: _answers(node, given.get(node.id, [{}]), values) for node in graph.nodes}
-    case = Case(graph, data.get("request", {}), steps)
+    events = tuple(map(Event, data.get("events", ())))
+    damage = tuple(Damage(**each) for each in data.get("damage", ()))
+    case = Case(graph, data.get("request", {}), steps, events, damage)
     _refuse(source, case_objections(case))
     schedules = tuple(_schedule(each, graph) for each in data.get("schedules", ()))
-    return CaseFile(case, schedules, data.get("property"), data.get("about"))
+    return CaseFile(case, schedules, data.get("property"), data.get("about"), data.get("expect"))
 
 
 def _answers(node: Node, given: list[Json], values: Values) -> tuple[Answer, ...]:
@@ -98,12 +121,13 @@ def _answers(node: Node, given: list[Json], values: Values) -> tuple[Answer, ...
 
 def _schedule(data: Json, graph: Graph) -> Schedule:
     moves = tuple(tuple((node, call) for node, call in move) for move in data["moves"])
-    return Schedule(moves, data.get("max_parallel", graph.max_parallel), data.get("salt", 0))
+    workers, crashes = data.get("max_parallel", graph.max_parallel), data.get("crashes", ())
+    return Schedule(moves, workers, data.get("salt", 0), tuple(sorted(map(int, crashes))))
 
 
 def _well_shaped_graph(data: Json, source: str) -> Graph:
     _check_shape(data, GRAPH_SCHEMA, GRAPH_VERSION, source)
-    _refuse(source, postcondition_errors(data.get("postconditions", ())))
+    _refuse(source, embedded_schema_errors(data))
     return Graph.from_json(data)
 
 

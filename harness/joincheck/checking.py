@@ -8,16 +8,18 @@ from pathlib import Path
 from joincheck.campaign import Campaign
 from joincheck.candidate import Candidate, with_candidate
 from joincheck.casefile import load_graph, parse_graph
-from joincheck.corpus import load_corpus
+from joincheck.corpus import Planned, load_corpus
 from joincheck.counterexamples import Hunt
 from joincheck.defaults import DEFAULT_ORDERS, DEFAULT_PATIENCE, DEFAULT_SEED
 from joincheck.errors import InputError
+from joincheck.expecting import require_agreement
 from joincheck.files import StrPath
 from joincheck.generation.scripts import plain_case
 from joincheck.report import Counterexample, Report
 from joincheck.scheduling.explore import Reach
 from joincheck.targets import Target
 from joincheck_reference import Graph
+from joincheck_reference.admission.shape import with_room
 from joincheck_reference.values import Json
 
 Progress = Callable[[str, int, int], None]
@@ -44,19 +46,26 @@ def check(
     if (cases or 0) < 0 or orders < 1 or patience <= 0:
         raise InputError("cases must be at least 0, orders at least 1, and patience above 0")
     files = load_corpus([corpus] if isinstance(corpus, str | PathLike) else corpus)
+    for path, each in files:
+        require_agreement(each, path)
     fixed, source = (None, "") if graph is None else _as_graph(graph)
     names = [only] if isinstance(only, str) else list(only)
 
     def job(candidate: Candidate) -> Report:
         campaign = Campaign(candidate, seed, Reach(orders, keep_graph=fixed is not None))
         subjects = campaign.subjects(names)
-        own = [(campaign.fitting(each.case, path), each.schedules) for path, each in files]
-        if fixed is None:
+        own = [Planned(campaign.fitting(each.case, path), each.schedules) for path, each in files]
+        kept = fixed
+        if kept is None:
             campaign.smoke_test()
-        first = [campaign.fitting(plain_case(fixed), source)] if fixed else campaign.directed()
-        count = candidate.transport.default_cases if cases is None else cases
-        usual = ((each, ()) for each in chain(first, campaign.generated(count, fixed)))
-        for done, (setting, schedules) in enumerate(chain(own, usual)):
+            first = campaign.directed()
+        else:
+            # It is given to be run, so it must not be refused for its size alone.
+            kept = with_room(kept) if "schema" in candidate.promises.features else kept
+            first = [Planned(campaign.fitting(plain_case(kept), source))]
+        count = campaign.case_count(cases)
+        planned = chain(own, first, campaign.generated(count, kept))
+        for done, (setting, schedules) in enumerate(planned):
             if campaign.given_up:
                 break
             progress("running cases", done, len(own) + len(first) + count)

@@ -3,31 +3,43 @@
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import joincheck_corpus
-from joincheck.case import Case
+from joincheck.case import Schedule
 from joincheck.casefile import CaseFile, load_case
 from joincheck.errors import InputError
+from joincheck.features import features_used
 from joincheck.files import StrPath
 from joincheck.setting import Promises, Setting
 
 DIRECTED = Path(joincheck_corpus.__file__).parent / "directed"
+CONTRACT = DIRECTED.with_name("contract")
+"""The examples and fixtures of the release contract, each with its outcome written out."""
 ENGINES = DIRECTED.with_name("engines")
 """For each built-in adapter, the minimal case behind each failure, and notes on them."""
 
 
+class Planned(NamedTuple):
+    """A case, with the schedules to run before the usual ones."""
+
+    setting: Setting
+    schedules: tuple[Schedule, ...] = ()
+
+
 @cache
-def directed_cases() -> tuple[Case, ...]:
+def directed_cases() -> tuple[CaseFile, ...]:
     """Smallest first, so that a counterexample starts out small."""
-    found = (each.case for _, each in load_corpus([DIRECTED]))
-    return tuple(sorted(found, key=lambda case: len(case.graph.nodes)))
+    found = (each for _, each in load_corpus([DIRECTED, CONTRACT]))
+    return tuple(sorted(found, key=lambda each: len(each.case.graph.nodes)))
 
 
-@lru_cache(maxsize=4)
-def directed_settings(promises: Promises) -> tuple[Setting, ...]:
+@lru_cache(maxsize=64)
+def directed_settings(promises: Promises) -> tuple[Planned, ...]:
     """Those that an executor with these promises can be judged on."""
-    settings = (Setting(case, promises) for case in directed_cases())
-    return tuple(each for each in settings if not each.misfit())
+    fitting = (each for each in directed_cases() if features_used(each.case) <= promises.features)
+    planned = (Planned(Setting(each.case, promises), each.schedules) for each in fitting)
+    return tuple(each for each in planned if not each.setting.misfit())
 
 
 def load_corpus(paths: Iterable[StrPath]) -> list[tuple[Path, CaseFile]]:

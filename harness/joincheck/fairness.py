@@ -1,14 +1,15 @@
 """Cases on which correct executors may differ. They are never generated, and never accepted."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from joincheck.case import EARLIEST_LATE, LATEST_IN_TIME, Act, Answer, Case
+from joincheck.features import FEATURES, features_used
 from joincheck_reference import Graph, Node, Plan, Profile
 from joincheck_reference.paths import ABSENT, overlap, read
 from joincheck_reference.plan import Overlap
 from joincheck_reference.reducers import REDUCERS
-from joincheck_reference.shape import Schema
+from joincheck_reference.schemas import Schema
 from joincheck_reference.values import Json
 
 _OPERANDS = {name: Schema(reducer.operand) for name, reducer in REDUCERS.items()}
@@ -19,17 +20,21 @@ def graph_objections(graph: Graph) -> Iterator[str]:
         if overlap(left, right):
             yield f"the reducer paths {left!r} and {right!r} overlap"
     for node in graph.nodes:
-        for left, right in combinations(node.writes, 2):
+        for left, right in combinations(node.changes, 2):
             if overlap(left, right):
                 yield f"node {node.id!r} writes both {left!r} and {right!r}, which overlap"
-        for path in node.writes:
-            for reduced in graph.reducers:
-                if path != reduced and overlap(path, reduced):
-                    yield f"node {node.id!r} writes {path!r}, above or below reducer {reduced!r}"
+        for path, reduced in product(node.changes, graph.reducers):
+            if overlap(path, reduced) and (path != reduced or path in node.deletes + node.joins):
+                yield f"node {node.id!r} changes {path!r} in a way that bypasses {reduced!r}"
 
 
 def case_objections(case: Case) -> Iterator[str]:
     yield from graph_objections(case.graph)
+    used = features_used(case)
+    for feature in (each for name, each in FEATURES.items() if name in used):
+        yield from feature.objections(case)
+        for other in sorted(feature.excludes & used):
+            yield f"{feature.name} is not judged together with {other}"
     for path, name in case.graph.reducers.items():
         value = read(case.request, path)
         if value is not ABSENT and not (_folds(name, value) and _is_folded(name, value)):
@@ -41,7 +46,7 @@ def case_objections(case: Case) -> Iterator[str]:
 
 
 def _answer_objections(graph: Graph, node: Node, answer: Answer) -> Iterator[str]:
-    for path, value in answer.writes.items():
+    for path, value in (*answer.writes.items(), *(answer.again or {}).items()):
         if path not in node.writes:
             yield f"writes {path!r}, which the node does not declare"
         elif path in graph.reducers and not _folds(graph.reducers[path], value):
@@ -70,7 +75,7 @@ def are_siblings(left: Node, right: Node) -> bool:
 
 def unsettled_overlaps(plan: Plan, profile: Profile) -> list[Overlap]:
     """Where merging whole branches in declaration order could differ from canonical order."""
-    if profile is not Profile.DECLARATION_ORDER:
+    if profile is not Profile.DECLARATION_ORDER or plan.graph.branches:
         return []
     return [
         pair

@@ -10,6 +10,7 @@ from joincheck.casefile import CaseFile, load_case
 from joincheck.counterexamples import describe
 from joincheck.defaults import DEFAULT_PATIENCE
 from joincheck.errors import InputError, suggestion
+from joincheck.expecting import require_agreement
 from joincheck.fairness import case_objections
 from joincheck.files import StrPath
 from joincheck.properties import PROPERTIES
@@ -30,6 +31,8 @@ def replay(case: Case | StrPath, target: Target, *, patience: float = DEFAULT_PA
         raise InputError(f"{source}: {objection}")
     if name is not None and name not in PROPERTIES:
         raise InputError(f"{source}: property: {name!r} is unknown.{suggestion(name, PROPERTIES)}")
+
+    require_agreement(saved, source)
 
     def job(candidate: Candidate) -> Report:
         campaign = Campaign(candidate, 0, Reach())

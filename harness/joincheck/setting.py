@@ -9,6 +9,7 @@ from joincheck.case import Case
 from joincheck.fairness import unsettled_overlaps
 from joincheck.features import features_used
 from joincheck_reference import Node, Plan, Profile, problems
+from joincheck_reference.admission import shape
 from joincheck_reference.plan import Overlap
 from joincheck_reference.values import Json
 
@@ -27,10 +28,19 @@ class Setting:
         self.case = case
         self.promises = promises
         self.features, self.profile = promises.features, promises.profile
-        self.nodes = {node.id: node for node in case.graph.nodes}
-        self.problems = list(problems(case.graph))
+        self.used = features_used(case)
+        self.steps = {node.id: node for node in case.graph.nodes}
+        """The nodes as declared, by the id that they are called by."""
         self.state_keys = case.state_keys()
-        self._graph = orjson.dumps(case.graph.to_json() | {"state_keys": self.state_keys})
+        document = case.document(self.features)
+        self._graph = orjson.dumps(document)
+        self.problems = shape.problems(document) if "schema" in self.features else []
+        self.problems += problems(case.graph)
+
+    @cached_property
+    def nodes(self) -> dict[str, Node]:
+        """With a node for each lap of a loop."""
+        return self.steps if self.problems else self.plan.nodes
 
     @cached_property
     def plan(self) -> Plan:
@@ -51,21 +61,26 @@ class Setting:
 
     @cached_property
     def has_timeouts(self) -> bool:
-        return any(node.timeout_ms for node in self.nodes.values())
+        return not self.used.isdisjoint({"timeouts", "deadline"})
+
+    @cached_property
+    def can_skip(self) -> bool:
+        return not self.problems and not self.used.isdisjoint({"conditions", "loops"})
 
     def written_beside(self, node: Node) -> list[str]:
         """The paths that nodes unordered with this one write."""
         others = (other for other in self.plan.order if self.plan.unordered(node, other))
-        return [path for other in others for path in other.writes]
+        return [path for other in others for path in other.changes]
 
     def graph_for_adapter(self, max_parallel: int | None) -> Json:
         graph = orjson.loads(self._graph)
-        graph["max_parallel"] = max_parallel
+        if max_parallel != self.case.graph.max_parallel:
+            graph["max_parallel"] = max_parallel
         return graph
 
     def misfit(self) -> str | None:
         """Why this executor cannot fairly be judged on this case, if it cannot."""
-        if missing := features_used(self.case.graph) - self.features:
+        if missing := self.used - self.features:
             return f"it uses {', '.join(sorted(missing))}, which the adapter does not declare"
         if self.problems:
             return None

@@ -1,16 +1,16 @@
 """Makes a failing case smaller, one edit at a time, for as long as it keeps failing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from joincheck.case import Act, Answer, Case
-from joincheck.features import FEATURES
+from joincheck.features import FEATURES, features_used
 from joincheck.features.base import with_node
 from joincheck.generation.graphs import NAMES
 from joincheck.generation.values import Values
 from joincheck_reference import Node
-from joincheck_reference.values import State, same
+from joincheck_reference.values import Json, State, same
 
 MAX_TRIES = 1500
 
@@ -51,8 +51,8 @@ def _fewer_nodes_and_workers(case: Case) -> Iterator[Case]:
 
 def _without_nodes(case: Case, indexes: range) -> Iterator[Case]:
     kept = [node for index, node in enumerate(case.graph.nodes) if index not in indexes]
-    steps = {node.id: case.steps[node.id] for node in kept}
-    dropped = {node.id: node for node in case.graph.nodes if node.id not in steps}
+    names_kept = {node.id for node in kept}
+    dropped = {node.id: node for node in case.graph.nodes if node.id not in names_kept}
 
     def bypassing(node: Node) -> tuple[str, ...]:
         names = list(node.depends_on)
@@ -67,7 +67,23 @@ def _without_nodes(case: Case, indexes: range) -> Iterator[Case]:
             replace(node, depends_on=tuple(n for n in dependencies(node) if n not in dropped))
             for node in kept
         )
-        yield Case(replace(case.graph, nodes=nodes), case.request, steps)
+        yield _with_nodes(case, nodes)
+
+
+def _with_nodes(case: Case, nodes: Sequence[Node]) -> Case:
+    """With nothing left that names any other node."""
+    steps = {node.id: case.steps[node.id] for node in nodes}
+
+    def pruned(sets: tuple[Json, ...]) -> tuple[Json, ...]:
+        kept = (each | {"nodes": [n for n in each["nodes"] if n in steps]} for each in sets)
+        return tuple(each for each in kept if each["nodes"])
+
+    graph = case.graph
+    graph = replace(
+        graph, nodes=tuple(nodes), groups=pruned(graph.groups), loops=pruned(graph.loops)
+    )
+    damage = tuple(each for each in case.damage if each.node in (None, *steps))
+    return replace(case, graph=graph, steps=steps, damage=damage)
 
 
 def _merged_nodes(case: Case) -> Iterator[Case]:
@@ -80,8 +96,7 @@ def _merged_nodes(case: Case) -> Iterator[Case]:
                 renamed = (kept.id if name == gone.id else name for name in names)
                 edges = tuple(name for name in dict.fromkeys(renamed) if name != node.id)
                 nodes += [] if node is gone else [replace(node, depends_on=edges)]
-            steps = {node.id: case.steps[node.id] for node in nodes}
-            yield Case(replace(case.graph, nodes=tuple(nodes)), case.request, steps)
+            yield _with_nodes(case, nodes)
 
 
 def _fewer_edges(case: Case) -> Iterator[Case]:
@@ -100,25 +115,26 @@ def _fewer_writes(case: Case) -> Iterator[Case]:
                 for each in case.steps[node.id]
             )
             graph = with_node(case.graph, index, writes=rest)
-            yield Case(graph, case.request, {**case.steps, node.id: answers})
+            yield replace(case, graph=graph, steps={**case.steps, node.id: answers})
 
 
 def _fewer_features(case: Case) -> Iterator[Case]:
-    for feature in FEATURES.values():
-        yield from feature.simplify(case)
+    for name in sorted(features_used(case), key=list(FEATURES).index):
+        yield from FEATURES[name].simplify(case)
 
 
 def _first_names(case: Case) -> Iterator[Case]:
     """`j, t, f` become `b, c, a`, which keeps their order. A user's own names stay."""
     names = sorted(case.steps)
-    if set(names) <= set(NAMES) and len(names) <= 26:
+    named_elsewhere = case.graph.groups or case.graph.loops or case.damage
+    if set(names) <= set(NAMES) and len(names) <= 26 and not named_elsewhere:
         new = dict(zip(names, NAMES, strict=False))
         nodes = tuple(
             replace(n, id=new[n.id], depends_on=tuple(new.get(d, d) for d in n.depends_on))
             for n in case.graph.nodes
         )
         steps = {new[name]: answers for name, answers in case.steps.items()}
-        yield Case(replace(case.graph, nodes=nodes), case.request, steps)
+        yield replace(case, graph=replace(case.graph, nodes=nodes), steps=steps)
 
 
 def _plainer_steps(case: Case) -> Iterator[Case]:
@@ -136,6 +152,7 @@ def _plainer_steps(case: Case) -> Iterator[Case]:
 
 
 def _plainer_answers(answer: Answer, usual: State) -> Iterator[Answer]:
+    yield replace(answer, again=None)
     yield replace(answer, mutates_inputs=False)
     yield replace(answer, ignores_cancel=False)
     yield replace(answer, delay_ms=0)
@@ -146,6 +163,11 @@ def _plainer_answers(answer: Answer, usual: State) -> Iterator[Answer]:
     for path, value in answer.writes.items():
         if path in usual and not same(value, usual[path]):
             yield replace(answer, writes={**answer.writes, path: usual[path]})
+
+
+def _fewer_events(case: Case) -> Iterator[Case]:
+    for dropped in case.events:
+        yield replace(case, events=tuple(each for each in case.events if each is not dropped))
 
 
 def _smaller_request(case: Case) -> Iterator[Case]:
@@ -169,4 +191,4 @@ _GRAPH_EDITS: tuple[Edit, ...] = (
     _merged_nodes,
     _first_names,
 )
-_SCRIPT_EDITS: tuple[Edit, ...] = (_plainer_steps, _smaller_request)
+_SCRIPT_EDITS: tuple[Edit, ...] = (_fewer_events, _plainer_steps, _smaller_request)

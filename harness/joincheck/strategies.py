@@ -4,14 +4,15 @@ A case is decoded from a list of small records of equal width, one for each node
 gives a fair case, so Hypothesis shrinks by deleting records and never has to reject one.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from hypothesis import strategies as st
 
 from joincheck.case import Answer, Case
 from joincheck.errors import InputError, suggestion
+from joincheck.fairness import case_objections
 from joincheck.features import FEATURES
-from joincheck.features.base import Picks
+from joincheck.features.base import Feature, Picks
 from joincheck.generation.choices import record
 from joincheck.generation.graphs import (
     MAX_NODES,
@@ -19,7 +20,9 @@ from joincheck.generation.graphs import (
     GraphChoices,
     NodeChoices,
     build_graph,
+    feature_options,
     node_names,
+    wanted,
 )
 from joincheck.generation.scripts import (
     CASE_OPTIONS,
@@ -31,7 +34,7 @@ from joincheck.generation.scripts import (
 )
 from joincheck.generation.values import STYLES, Values
 from joincheck_reference import Graph, Profile
-from joincheck_reference.validation import is_valid
+from joincheck_reference.admission import is_valid
 from joincheck_reference.values import Json, State
 
 __all__ = ["cases", "cases_for", "graphs", "requests", "steps", "values"]
@@ -49,12 +52,9 @@ def cases(
     max_nodes: int = MAX_NODES,
 ) -> st.SearchStrategy[Case]:
     """Graphs that use only these features, each with a request, values, delays and failures."""
-    names, checked_profile = set(features), Profile(profile)
-    for name in sorted(names - FEATURES.keys()):
-        raise InputError(f"unknown feature {name!r}.{suggestion(name, FEATURES)}")
+    chosen, checked_profile = _features(features), Profile(profile)
     if not 1 <= min_nodes <= max_nodes <= MAX_NODES:
         raise InputError(f"a generated graph has from 1 to {MAX_NODES} nodes")
-    chosen = [feature for name, feature in FEATURES.items() if name in names]
 
     def decode(records: list[list[Picks]], picks: list[Picks]) -> Case:
         nodes, whole = [NodeChoices.of(each[1:]) for each in records], GraphChoices.of(picks[1:])
@@ -62,8 +62,11 @@ def cases(
         graph = build_graph(chosen, checked_profile, whole, nodes)
         if not is_valid(graph):  # no step should start, so there is nothing to script
             return plain_case(graph)
-        steps = dict(zip(node_names(nodes), (StepChoices(*r[0]) for r in records), strict=True))
-        return build_case(graph, CaseChoices(*picks[0]), steps)
+        names = node_names(nodes)
+        steps = {name: StepChoices(*each[0]) for name, each in zip(names, records, strict=True)}
+        case = build_case(graph, CaseChoices(*picks[0]), steps)
+        node_picks = {name: each.features for name, each in zip(names, nodes, strict=True)}
+        return _scripted(case, chosen, whole.features, node_picks)
 
     node = record(STEP_OPTIONS, *NodeChoices.options(chosen))
     bands = [(max(low, min_nodes), min(high, max_nodes)) for low, high in _SIZES]
@@ -72,14 +75,45 @@ def cases(
     return st.builds(decode, records, record(CASE_OPTIONS, *GraphChoices.options(chosen)))
 
 
-def cases_for(graph: Graph) -> st.SearchStrategy[Case]:
-    """One valid graph, with varying requests, values, delays and failures."""
+def cases_for(graph: Graph, features: Iterable[str] = ()) -> st.SearchStrategy[Case]:
+    """One valid graph, with varying requests, values, delays and failures.
+
+    Those of `features` that need no field of the graph, such as `cancel`, are tried too.
+    """
+    used = (name for name, feature in FEATURES.items() if feature.used_by(graph))
+    chosen = _features([*features, *used])
 
     def decode(whole: list[Picks], *records: list[Picks]) -> Case:
-        steps = {n.id: StepChoices(*each[0]) for n, each in zip(graph.nodes, records, strict=True)}
-        return build_case(graph, CaseChoices(*whole[0]), steps)
+        by_name = dict(zip((node.id for node in graph.nodes), records, strict=True))
+        steps = {name: StepChoices(*each[0]) for name, each in by_name.items()}
+        case = build_case(graph, CaseChoices(*whole[0]), steps)
+        scripted = _scripted(case, chosen, whole[1:], {n: each[1:] for n, each in by_name.items()})
+        # The graph stays whole, and its paths may mean what no generated graph's do.
+        return case if scripted.damage or any(case_objections(scripted)) else scripted
 
-    return st.builds(decode, record(CASE_OPTIONS), *[record(STEP_OPTIONS)] * len(graph.nodes))
+    node = record(STEP_OPTIONS, *(each.per_node for each in chosen))
+    whole = record(CASE_OPTIONS, *map(feature_options, chosen))
+    return st.builds(decode, whole, *[node] * len(graph.nodes))
+
+
+def _features(names: Iterable[str]) -> list[Feature]:
+    names = set(names)
+    for name in sorted(names - FEATURES.keys()):
+        raise InputError(f"unknown feature {name!r}.{suggestion(name, FEATURES)}")
+    return [feature for name, feature in FEATURES.items() if name in names]
+
+
+def _scripted(
+    case: Case,
+    features: Sequence[Feature],
+    picks: Sequence[Picks],
+    node_picks: Mapping[str, Sequence[Picks]],
+) -> Case:
+    used = [each for each in features if each.used_by(case.graph)]
+    for index, feature in wanted(features, picks, used):
+        own = {name: each[index] for name, each in node_picks.items()}
+        case = feature.script(case, picks[index][1:], own)
+    return case
 
 
 def graphs(

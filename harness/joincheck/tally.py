@@ -24,7 +24,7 @@ class Sighting(NamedTuple):
 
 
 def _size(case: Case) -> tuple[int, int]:
-    return len(case.graph.nodes), len(features_used(case.graph))
+    return len(case.graph.nodes), len(features_used(case))
 
 
 class Tally:

@@ -73,12 +73,12 @@ _SETS: dict[MutantSet, Callable[[Effort, Progress], SetScore]] = {
 
 def _score_classes(
     controls: Sequence[Any],
-    mutants: Sequence[type],
+    mutants: Sequence[Any],
     effort: Effort,
     progress: Progress,
     own_property_only: bool,
 ) -> SetScore:
-    for each in controls:  # once here, instead of once in every child
+    for each in (*controls, *mutants):  # once here, instead of once in every child
         directed_settings(Promises(frozenset(each.features), Profile(each.profile)))
     _pass_controls([Trial(invocation(each)[0], effort) for each in controls], progress)
     breaks = [vars(each)["breaks"] for each in mutants]

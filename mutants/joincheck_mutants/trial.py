@@ -81,13 +81,13 @@ def _judge(
     counted = {each.id for each in campaign.subjects(trial.effort.only)}
     killers = {trial.breaks} if trial.breaks else counted
     directed = campaign.directed()
-    count = candidate.transport.default_cases if trial.effort.cases is None else trial.effort.cases
-    small = sum(len(each.nodes) <= 3 for each in directed)
+    count = campaign.case_count(trial.effort.cases)
+    small = sum(len(each.setting.nodes) <= 3 for each in directed)
     started = time.perf_counter()
     campaign.smoke_test()
-    for setting in chain(directed, campaign.generated(count)):
+    for planned in chain(directed, campaign.generated(count)):
         still_alive()
-        campaign.judge(setting)
+        campaign.judge(*planned)
         if campaign.mishaps:
             raise JoincheckError(campaign.mishaps[0].message)
         if not killers & {*result.properties}:

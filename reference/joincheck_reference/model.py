@@ -1,14 +1,34 @@
 """Graphs and their nodes. `graph.schema.json` gives the same shape as JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Self
+from functools import cache
+from types import MappingProxyType
+from typing import Any, NamedTuple, Self
 
 from .values import Json
 
 GRAPH_VERSION = 1
-BLOCK = "block"
-CONTINUE = "continue_without_result"
+BLOCK, HOLD, CONTINUE = "block", "hold", "continue_without_result"
+INPUT, OUTPUT, TRACE = "input", "output", "trace"
+
+
+def _needs(feature: str, default: object = None) -> Any:
+    """A field beyond the core. Only an executor that declares the feature receives it."""
+    metadata = {"feature": feature, "default": default}
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+class Origin(NamedTuple):
+    """Where a node of an unfolded graph comes from."""
+
+    step: str
+    feeders: tuple[str, ...]
+    lap: int = 1
+    lap_before: tuple[str, ...] = ()
+    lap_condition: Json = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +42,34 @@ class Node:
     wait: bool = True
     timeout_ms: int | None = None
     retries: int = 0
+    placement: str | None = _needs("schema")
+    tool: str | None = _needs("registry")
+    destination: str | None = _needs("registry")
+    phase: str = _needs("phases", OUTPUT)
+    cost: int = _needs("budget", 1)
+    joins: tuple[str, ...] = _needs("joins", ())
+    deletes: tuple[str, ...] = _needs("deletes", ())
+    when: Json = _needs("conditions")
+    wired: bool = _needs("unwired", True)
+    origin: Origin | None = _needs("unfolding")
 
-    def to_json(self) -> Json:
-        return _fields_of(self)
+    @property
+    def changes(self) -> tuple[str, ...]:
+        return self.writes + self.deletes
+
+    @property
+    def step(self) -> str:
+        """The id that it is called by, which all laps of a loop share."""
+        return self.origin.step if self.origin else self.id
+
+    @property
+    def lap(self) -> int:
+        return self.origin.lap if self.origin else 1
+
+    @property
+    def feeders(self) -> tuple[str, ...]:
+        """Its declared dependencies, without those that a phase or a lap implies."""
+        return self.origin.feeders if self.origin else self.depends_on
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,28 +79,59 @@ class Graph:
     max_parallel: int | None = None
     reducers: Mapping[str, str] = field(default_factory=dict)
     postconditions: tuple[Json, ...] = ()
+    join: str = _needs("schema", "all_required_before_release")
+    side_effects: str = _needs("schema", "disabled")
+    limits: Mapping[str, int] = _needs("schema", {})
+    exclusive_slots: bool = _needs("schema", False)
+    registry: Json = _needs("registry")
+    hold: Json = _needs("hold")
+    deadline_ms: int | None = _needs("deadline")
+    budget: int | None = _needs("budget")
+    policy: str | None = _needs("authority")
+    durable: bool = _needs("restart", False)
+    revision: str = _needs("receipt", "1")
+    reducer_schemas: Mapping[str, Json] = _needs("declared_reducers", {})
+    groups: tuple[Json, ...] = _needs("groups", ())
+    loops: tuple[Json, ...] = _needs("loops", ())
+    branches: bool = _needs("branches", False)
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
         """Fill in what is left out. `shape.GRAPH_SCHEMA` checks untrusted data first."""
-        nodes = [_with_defaults(node) for node in data["nodes"]]
-        return cls.from_complete_json(_whole_numbers(cls(()).to_json() | data) | {"nodes": nodes})
+        nodes = [_whole_numbers(_with_defaults(node)) for node in data["nodes"]]
+        return cls.from_complete_json(_whole_numbers(data) | {"nodes": nodes})
 
     @classmethod
     def from_complete_json(cls, data: Json) -> Self:
-        """As an adapter receives it: with every field, and perhaps some that are unknown here."""
+        """As an adapter receives it: with `on_failure`, and perhaps fields unknown here."""
         nodes = [Node(**_fields_from(node, Node)) for node in data["nodes"]]
         return cls(**_fields_from(data | {"nodes": nodes}, cls))
 
-    def to_json(self) -> Json:
-        data = {"version": GRAPH_VERSION} | _fields_of(self)
+    def to_json(self, features: Collection[str] = ()) -> Json:
+        """The core fields, those of these features, and any other that is set."""
+        data = {"version": GRAPH_VERSION} | _fields_of(self, features)
         del data["nodes"]  # so that the longest field comes last
-        return data | {"nodes": [node.to_json() for node in self.nodes]}
+        return data | {"nodes": [_fields_of(node, features) for node in self.nodes]}
+
+
+class Extension(NamedTuple):
+    feature: str
+    default: Json
+
+
+@cache
+def extensions(model: type) -> Mapping[str, Extension]:
+    """The fields of `Node` or `Graph` that are beyond the core."""
+    return MappingProxyType({f.name: Extension(**f.metadata) for f in fields(model) if f.metadata})
+
+
+@cache
+def core_fields(model: type) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(model) if not each.metadata)
 
 
 def _with_defaults(node: Json) -> Json:
-    on_failure = BLOCK if node.get("required", True) else CONTINUE
-    return _whole_numbers(Node("", on_failure=on_failure).to_json() | node)
+    return {"on_failure": BLOCK if node.get("required", True) else CONTINUE} | node
 
 
 def _whole_numbers(record: Json) -> Json:
@@ -63,11 +139,15 @@ def _whole_numbers(record: Json) -> Json:
     return {name: int(v) if isinstance(v, float) else v for name, v in record.items()}
 
 
-def _fields_from(data: Json, model: type) -> dict[str, Json]:
-    values = {each.name: data[each.name] for each in fields(model)}
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
+def _fields_from(data: Json, model: type[Node | Graph]) -> dict[str, Json]:
+    known = model.__dataclass_fields__
+    return {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k in known}
 
 
-def _fields_of(record: Node | Graph) -> dict[str, Json]:
-    values = {each.name: getattr(record, each.name) for each in fields(record)}
+def _fields_of(record: Node | Graph, features: Collection[str]) -> dict[str, Json]:
+    model: type = type(record)
+    values = {name: getattr(record, name) for name in core_fields(model)}
+    for name, (feature, default) in extensions(model).items():
+        if (value := getattr(record, name)) != default or feature in features:
+            values[name] = value
     return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}

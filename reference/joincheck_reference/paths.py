@@ -15,7 +15,12 @@ def prefixes(path: str) -> list[str]:
 
 def overlap(left: str, right: str) -> bool:
     """Whether one path is a prefix of the other, key by key: `a` overlaps `a.b`, not `ab`."""
-    return f"{left}.".startswith(f"{right}.") or f"{right}.".startswith(f"{left}.")
+    return covers(left, right) or covers(right, left)
+
+
+def covers(outer: str, inner: str) -> bool:
+    """Whether `inner` is `outer` or lies below it."""
+    return f"{inner}.".startswith(f"{outer}.")
 
 
 def read(state: State, path: str) -> Json:
@@ -28,10 +33,15 @@ def read(state: State, path: str) -> Json:
 
 
 def write(state: State, path: str, value: Json) -> None:
-    """Replace the value at `path`. Parents are copied, so only `state` itself is changed."""
+    """Replace the value at `path`, or delete it. Parents are copied: only `state` is changed."""
+    if value is ABSENT and read(state, path) is ABSENT:
+        return
     *parents, last = path.split(".")
     for key in parents:
         parent = state.get(key)
         state[key] = dict(parent) if isinstance(parent, dict) else {}
         state = state[key]
-    state[last] = value
+    if value is ABSENT:
+        del state[last]
+    else:
+        state[last] = value

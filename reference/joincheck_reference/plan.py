@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import networkx as nx
 
+from .branching import branch_order
 from .model import Graph, Node
 from .paths import prefixes
+from .unfolding import unfolded
 
 
 class Overlap(NamedTuple):
-    """Two unordered nodes write overlapping paths. `outer_path` is a prefix of `inner_path`."""
+    """Two nodes change overlapping paths. `outer_path` is a prefix of `inner_path`."""
 
     outer: Node
     outer_path: str
@@ -29,27 +31,49 @@ def dependency_graph(graph: Graph) -> nx.DiGraph[str]:
     return edges
 
 
+def overlapping_changes(nodes: Iterable[Node]) -> Iterator[Overlap]:
+    writers: defaultdict[str, list[Node]] = defaultdict(list)
+    changes = [(node, path) for node in nodes for path in node.changes]
+    # Shorter paths first, so that each pair is met once, from its inner side.
+    for node, path in sorted(changes, key=lambda change: len(change[1])):
+        for prefix in prefixes(path):
+            for other in writers[prefix]:
+                yield Overlap(other, prefix, node, path)
+        writers[path].append(node)
+
+
+def is_reduced(graph: Graph, pair: Overlap) -> bool:
+    return pair.outer_path == pair.inner_path and pair.inner_path in graph.reducers
+
+
 class Plan:
-    """A graph whose ids are unique and whose dependencies exist and form no cycle."""
+    """A graph whose structure is sound, with its phases and loops unfolded."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+        self.graph = graph = unfolded(graph)
+        self.nodes = {node.id: node for node in graph.nodes}
         layers = nx.topological_generations(dependency_graph(graph))
         self.depth = {name: depth for depth, layer in enumerate(layers) for name in layer}
-        self.order = sorted(graph.nodes, key=lambda node: self.depth[node.id])
-        """Canonical order: by depth, then as declared."""
-        self.position = {node.id: index for index, node in enumerate(self.order)}
-        self.lineage: dict[str, int] = {}
-        """Each node and its ancestors, as a bit set over `position`."""
-        for node in self.order:
-            self.lineage[node.id] = 1 << self.position[node.id]
-            for before in node.depends_on:
-                self.lineage[node.id] |= self.lineage[before]
+        self._arrange(sorted(graph.nodes, key=lambda node: self.depth[node.id]))
+        if graph.branches:
+            self._arrange(branch_order(self.order, self.unordered))
+        joins = [node for node in graph.nodes if node.joins]
         self.conflicts = [
             pair
             for pair in self.overlaps()
-            if not (pair.outer_path == pair.inner_path and pair.inner_path in graph.reducers)
+            if not is_reduced(graph, pair) and not any(_owns(join, pair) for join in joins)
         ]
+
+    def _arrange(self, order: list[Node]) -> None:
+        self.order = order
+        """Canonical order: by depth, then as declared. With `branches`, branch by branch."""
+        self.position = {node.id: index for index, node in enumerate(order)}
+        self.lineage: dict[str, int] = {}
+        """Each node and its ancestors, as a bit set over `position`."""
+        for node in order:
+            self.lineage[node.id] = 1 << self.position[node.id]
+            for before in node.depends_on:
+                self.lineage[node.id] |= self.lineage[before]
 
     def leads_to(self, earlier: Node, later: Node) -> bool:
         """Whether `later` is `earlier` or depends on it, however indirectly."""
@@ -62,12 +86,13 @@ class Plan:
         return [each for each in self.order[: self.position[node.id]] if self.leads_to(each, node)]
 
     def overlaps(self) -> Iterator[Overlap]:
-        writers: defaultdict[str, list[Node]] = defaultdict(list)
-        writes = [(node, path) for node in self.order for path in node.writes]
-        # Shorter paths first, so that each pair is met once, from its inner side.
-        for node, path in sorted(writes, key=lambda write: len(write[1])):
-            for prefix in prefixes(path):
-                for other in writers[prefix]:
-                    if self.unordered(other, node):
-                        yield Overlap(other, prefix, node, path)
-            writers[path].append(node)
+        """Those of unordered nodes."""
+        pairs = overlapping_changes(self.order)
+        return (pair for pair in pairs if self.unordered(pair.outer, pair.inner))
+
+
+def _owns(join: Node, pair: Overlap) -> bool:
+    writes = (pair.outer, pair.outer_path), (pair.inner, pair.inner_path)
+    return any(path in join.joins for path in prefixes(pair.outer_path)) and all(
+        node.id in join.feeders and path in node.writes for node, path in writes
+    )

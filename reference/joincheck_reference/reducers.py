@@ -28,4 +28,5 @@ REDUCERS = {
     "sum": Reducer(sum, (0,), {"type": "integer"}),
     # The integers have no least element. Engines that need a default use 0 or null.
     "max": Reducer(max, (0, None), {"type": "integer"}),
+    "any_veto": Reducer(any, (False,), {"type": "boolean"}),
 }

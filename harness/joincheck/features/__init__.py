@@ -1,34 +1,75 @@
 """The features that an adapter can declare, one to a module, in the order that they are grown."""
 
+from joincheck.case import Case
 from joincheck.features.admission import Admission
+from joincheck.features.authority import Authority
 from joincheck.features.base import Feature
+from joincheck.features.branches import Branches
+from joincheck.features.budget import Budget
+from joincheck.features.cancel import Cancel
+from joincheck.features.conditions import Conditions
+from joincheck.features.deadline import Deadline
+from joincheck.features.declared_reducers import DeclaredReducers
+from joincheck.features.deletes import Deletes
 from joincheck.features.detached import Detached
+from joincheck.features.groups import Groups
+from joincheck.features.hold import Hold
+from joincheck.features.joins import Joins
+from joincheck.features.loops import Loops
 from joincheck.features.max_parallel import MaxParallel
 from joincheck.features.nested_paths import NestedPaths
 from joincheck.features.optional import Optional
+from joincheck.features.phases import Phases
 from joincheck.features.postconditions import Postconditions
 from joincheck.features.projection import Projection
+from joincheck.features.receipt import Receipt
+from joincheck.features.redelivery import Redelivery
 from joincheck.features.reducers import Reducers
+from joincheck.features.registry import Registry
+from joincheck.features.restart import Restart
 from joincheck.features.retries import Retries
+from joincheck.features.schema import Schema
 from joincheck.features.timeouts import Timeouts
-from joincheck_reference import Graph
+from joincheck.features.unwired import Unwired
 
+_OF_VALID_GRAPHS = (
+    Restart(),
+    Branches(),
+    NestedPaths(),
+    Reducers(),
+    Deletes(),
+    DeclaredReducers(),
+    Optional(),
+    Detached(),
+    Loops(),
+    Timeouts(),
+    Retries(),
+    MaxParallel(),
+    Joins(),
+    Conditions(),
+    Phases(),
+    Projection(),
+    Postconditions(),
+    Groups(),
+    Hold(),
+    Unwired(),
+    Deadline(),
+    Budget(),
+    Cancel(),
+    Authority(),
+    Redelivery(),
+    Receipt(),
+    Schema(),
+    Registry(),
+)
 FEATURES: dict[str, Feature] = {
-    each.name: each
-    for each in (
-        NestedPaths(),
-        Reducers(),
-        Optional(),
-        Detached(),
-        Timeouts(),
-        Retries(),
-        MaxParallel(),
-        Projection(),
-        Postconditions(),
-        Admission(),
-    )
+    each.name: each for each in (*_OF_VALID_GRAPHS, Admission(_OF_VALID_GRAPHS))
 }
 
 
-def features_used(graph: Graph) -> frozenset[str]:
-    return frozenset(name for name, feature in FEATURES.items() if feature.used_by(graph))
+def features_used(case: Case) -> frozenset[str]:
+    return frozenset(
+        name
+        for name, each in FEATURES.items()
+        if each.used_by(case.graph) or each.scripted_in(case)
+    )

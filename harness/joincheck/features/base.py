@@ -1,12 +1,15 @@
 """What a feature is: a name, a way to grow it into a graph, and a way to take it out again."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, ClassVar
 
-from joincheck.case import Case
+from joincheck.case import Answer, Case
 from joincheck.generation.choices import Choices
 from joincheck_reference import Graph, Node
+from joincheck_reference.model import extensions
+from joincheck_reference.values import Json
 
 Picks = tuple[Any, ...]
 
@@ -18,17 +21,53 @@ class Feature:
     """What Hypothesis chooses for `grow`: once for the graph, and once for each node."""
     share: ClassVar[float] = 0.4
     """The part of the generated cases that try it. Most cases should mix only a few features."""
+    excludes: ClassVar[frozenset[str]] = frozenset()
+    """Features with which the contract does not say what it means."""
 
     def used_by(self, graph: Graph) -> bool:
-        raise NotImplementedError
+        """By default, whether any field that belongs to it is set."""
+        return any(getattr(graph, name) != v for name, v in self._fields(Graph).items()) or any(
+            getattr(node, name) != v
+            for name, v in self._fields(Node).items()
+            for node in graph.nodes
+        )
+
+    def scripted_in(self, case: Case) -> bool:
+        return False
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         """Add the feature. `node_picks` line up with the nodes, which follow their ancestors."""
-        raise NotImplementedError
+        return graph
+
+    def script(self, case: Case, picks: Picks, node_picks: Mapping[str, Picks]) -> Case:
+        """Add the events, values and faults that put it to the test, to any valid graph."""
+        return case
+
+    def flaws(self, graph: Graph, index: int, other: int) -> Iterable[Graph]:
+        """Ways to make a graph that uses it invalid, by misusing it at about these nodes."""
+        return ()
+
+    def objections(self, case: Case) -> Iterable[str]:
+        """Why correct executors may differ on a case that uses it."""
+        return ()
 
     def simplify(self, case: Case) -> Iterable[Case]:
         """Cases with less of the feature. The shrinker discards those that are unfair."""
-        return ()
+        yield replace(case, graph=replace(case.graph, **self._fields(Graph)))
+        for name, default in self._fields(Node).items():
+            yield from each_node_with(case, **{name: default})
+
+    def _fields(self, model: type) -> dict[str, Any]:
+        return _defaults(self.name, model)
+
+
+class FurtherFeature(Feature):
+    share = 0.1  # there are many, and most cases should still be about the core
+
+
+@cache
+def _defaults(feature: str, model: type) -> dict[str, Any]:
+    return {name: e.default for name, e in extensions(model).items() if e.feature == feature}
 
 
 def map_nodes(graph: Graph, change: Callable[..., Node], node_picks: Sequence[Picks]) -> Graph:
@@ -51,4 +90,25 @@ def each_node_with(case: Case, **fields: Any) -> Iterator[Case]:
 
 
 def written_paths(graph: Graph) -> list[str]:
-    return list(dict.fromkeys(path for node in graph.nodes for path in node.writes))
+    return list(dict.fromkeys(path for node in graph.nodes for path in node.changes))
+
+
+def map_answers(case: Case, change: Callable[[Node, int, Answer], Answer]) -> Case:
+    """Call `change` with each node, the number of each of its answers, and that answer."""
+    steps = {
+        node.id: tuple(change(node, n, each) for n, each in enumerate(case.steps[node.id], 1))
+        for node in case.graph.nodes
+    }
+    return replace(case, steps=steps)
+
+
+def with_value(answer: Answer, path: str, value: Json) -> Answer:
+    """If it writes to that path at all."""
+    return (
+        replace(answer, writes={**answer.writes, path: value}) if path in answer.writes else answer
+    )
+
+
+def also_after(graph: Graph, index: int, name: str) -> Graph:
+    depends_on = tuple(dict.fromkeys((*graph.nodes[index].depends_on, name)))
+    return with_node(graph, index, depends_on=depends_on)

@@ -2,10 +2,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from joincheck.case import Case
-from joincheck.features.base import Feature, Picks, each_node_with, map_nodes
+from joincheck.features.base import Feature, Picks, also_after, each_node_with, map_nodes, with_node
 from joincheck.generation.choices import NO_OR_YES
 from joincheck_reference import Graph, Node
-from joincheck_reference.model import CONTINUE
+from joincheck_reference.model import BLOCK, CONTINUE
 
 
 class Detached(Feature):
@@ -25,6 +25,10 @@ class Detached(Feature):
             return replace(node, required=False, on_failure=CONTINUE, wait=False)
 
         return map_nodes(graph, detach, node_picks)
+
+    def flaws(self, graph: Graph, index: int, other: int) -> Iterable[Graph]:
+        yield with_node(graph, index, required=True, on_failure=BLOCK, wait=False)
+        yield also_after(graph, index, next(each.id for each in graph.nodes if not each.wait))
 
     def simplify(self, case: Case) -> Iterable[Case]:
         return each_node_with(case, wait=True)

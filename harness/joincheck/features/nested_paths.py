@@ -24,7 +24,7 @@ class NestedPaths(Feature):
     per_node = ((None, *PATHS), (None,) * 14 + PATHS)
 
     def used_by(self, graph: Graph) -> bool:
-        paths = [path for node in graph.nodes for path in (*node.writes, *(node.reads or ()))]
+        paths = [path for node in graph.nodes for path in (*node.changes, *(node.reads or ()))]
         return any("." in path for path in (*paths, *graph.reducers))
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

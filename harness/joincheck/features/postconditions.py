@@ -7,7 +7,7 @@ from joincheck_reference import Graph
 from joincheck_reference.values import Json
 
 
-def _schemas(one: str, other: str) -> list[Json]:
+def sample_schemas(one: str, other: str) -> list[Json]:
     """Mostly schemas that hold of the whole but not of its parts, or the other way round."""
     both = list(dict.fromkeys((one, other)))
     return [
@@ -35,7 +35,7 @@ class Postconditions(Feature):
         count, kinds, ones, others = picks[0], picks[1:4], picks[4:7], picks[7:]
         keys = [path.partition(".")[0] for path in reversed(written_paths(graph))] or ["topic"]
         schemas = [
-            _schemas(keys[one % len(keys)], keys[other % len(keys)])[kind]
+            sample_schemas(keys[one % len(keys)], keys[other % len(keys)])[kind]
             for kind, one, other in zip(kinds[:count], ones, others, strict=False)
         ]
         return replace(graph, postconditions=tuple(schemas))

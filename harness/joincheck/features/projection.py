@@ -11,6 +11,7 @@ from joincheck.features.base import (
     written_paths,
 )
 from joincheck_reference import Graph, Node, Plan
+from joincheck_reference.model import TRACE
 from joincheck_reference.paths import overlap, prefixes
 
 REQUEST_PATHS = ("topic", "user", "missing")
@@ -30,10 +31,10 @@ class Projection(Feature):
         from_request = REQUEST_PATHS + NESTED_REQUEST_PATHS * nested
 
         def project(node: Node, count: int | None, *numbers: int) -> Node:
-            if count is None:
+            if count is None or node.phase == TRACE:
                 return node
-            written = [path for each in (*plan.ancestors(node), node) for path in each.writes]
-            stale = [p for each in graph.nodes if plan.unordered(node, each) for p in each.writes]
+            written = [path for each in (*plan.ancestors(node), node) for path in each.changes]
+            stale = [p for each in graph.nodes if plan.unordered(node, each) for p in each.changes]
             options = [
                 path
                 for path in (*(each for path in written for each in prefixes(path)), *from_request)
@@ -43,6 +44,13 @@ class Projection(Feature):
             return replace(node, reads=tuple(reads))
 
         return map_nodes(graph, project, node_picks)
+
+    def flaws(self, graph: Graph, index: int, other: int) -> Iterable[Graph]:
+        plan, node = Plan(graph), graph.nodes[index]
+        beside = (each for each in graph.nodes if plan.unordered(node, each))
+        for path in [path for each in beside for path in each.changes][other % 4 :][:3]:
+            stale = prefixes(path)[other % 2 - 1]
+            yield with_node(graph, index, reads=tuple(dict.fromkeys((*(node.reads or ()), stale))))
 
     def simplify(self, case: Case) -> Iterable[Case]:
         yield from each_node_with(case, reads=None)

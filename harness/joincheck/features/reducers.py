@@ -16,7 +16,7 @@ class Reducers(Feature):
     per_node = (range(8),)  # a bit for each reducer of the mix
 
     def used_by(self, graph: Graph) -> bool:
-        return bool(graph.reducers)
+        return bool(graph.reducers.keys() - graph.reducer_schemas.keys())
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         mix, nest = picks
@@ -31,5 +31,10 @@ class Reducers(Feature):
 
     def simplify(self, case: Case) -> Iterable[Case]:
         for dropped in case.graph.reducers:
-            rest = {path: name for path, name in case.graph.reducers.items() if path != dropped}
-            yield replace(case, graph=replace(case.graph, reducers=rest))
+            reducers, schemas = (
+                {path: value for path, value in each.items() if path != dropped}
+                for each in (case.graph.reducers, case.graph.reducer_schemas)
+            )
+            yield replace(
+                case, graph=replace(case.graph, reducers=reducers, reducer_schemas=schemas)
+            )

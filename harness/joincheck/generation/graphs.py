@@ -1,6 +1,6 @@
 """Graphs: a plain DAG first, then each chosen feature grown into it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from enum import Enum, auto
 from string import ascii_lowercase
@@ -10,8 +10,8 @@ from joincheck.fairness import unsettled_overlaps
 from joincheck.features.base import Feature, Picks
 from joincheck.generation.choices import Choices, chance
 from joincheck_reference import Graph, Node, Plan, Profile
+from joincheck_reference.admission import is_valid
 from joincheck_reference.plan import Overlap
-from joincheck_reference.validation import is_valid
 
 MAX_NODES = 32
 NAMES = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
@@ -49,6 +49,10 @@ class NodeChoices(NamedTuple):
         return cls._make((picks[0], *picks[1], picks[2:]))
 
 
+def feature_options(feature: Feature) -> Choices:
+    return chance(feature.share), *feature.per_graph
+
+
 class GraphChoices(NamedTuple):
     fan_in: int
     conflicts: Conflicts
@@ -59,7 +63,7 @@ class GraphChoices(NamedTuple):
     @staticmethod
     def options(features: Sequence[Feature]) -> list[Choices]:
         own = (3, 3, 3, 1, 1, 0), _CONFLICTS, range(64)
-        return [own, *((chance(each.share), *each.per_graph) for each in features)]
+        return [own, *map(feature_options, features)]
 
     @classmethod
     def of(cls, picks: list[Picks]) -> "GraphChoices":
@@ -71,36 +75,49 @@ def node_names(nodes: Sequence[NodeChoices]) -> list[str]:
     return [NAMES[by_name.index(index)] for index in range(len(nodes))]
 
 
+def wanted(
+    features: Sequence[Feature], picks: Sequence[Picks], used: Collection[Feature] = ()
+) -> list[tuple[int, Feature]]:
+    """Those in use, and those picked that go with all before them. Each has its index."""
+    chosen = list(used)
+    for feature, (is_picked, *_) in zip(features, picks, strict=True):
+        if is_picked and not any(
+            feature.name in each.excludes or each.name in feature.excludes for each in chosen
+        ):
+            chosen.append(feature)
+    return [(index, each) for index, each in enumerate(features) if each in chosen]
+
+
 def build_graph(
     features: Sequence[Feature], profile: Profile, whole: GraphChoices, nodes: Sequence[NodeChoices]
 ) -> Graph:
     names = node_names(nodes)
     graph = Graph(tuple(_node(names, i, each, whole.fan_in) for i, each in enumerate(nodes)))
-    for index, feature in enumerate(features):
-        picks = whole.features[index]
-        if picks[0]:
-            graph = feature.grow(graph, picks[1:], [each.features[index] for each in nodes])
+    for index, feature in wanted(features, whole.features):
+        picks = whole.features[index][1:]
+        graph = feature.grow(graph, picks, [each.features[index] for each in nodes])
     if is_valid(graph):
-        graph = _thinned(Plan(graph), profile, whole)
+        graph = _thinned(graph, profile, whole)
     place = {name: each.place_rank for name, each in zip(names, nodes, strict=True)}
     return replace(graph, nodes=tuple(sorted(graph.nodes, key=lambda node: place[node.id])))
 
 
 def _node(names: list[str], index: int, choices: NodeChoices, fan_in: int) -> Node:
     count, *distances = choices.dependencies
-    wanted = distances[: min(count, fan_in, index)]
-    depends_on = dict.fromkeys(names[index - 1 - distance % index] for distance in wanted)
+    chosen = distances[: min(count, fan_in, index)]
+    depends_on = dict.fromkeys(names[index - 1 - distance % index] for distance in chosen)
     writes = (f"out{index + 1}" if key == OWN else key for key in choices.writes)
     return Node(names[index], tuple(depends_on), writes=tuple(writes))
 
 
 def _writes(pair: Overlap) -> list[tuple[str, str]]:
-    return [(pair.outer.id, pair.outer_path), (pair.inner.id, pair.inner_path)]
+    return [(pair.outer.step, pair.outer_path), (pair.inner.step, pair.inner_path)]
 
 
-def _thinned(plan: Plan, profile: Profile, whole: GraphChoices) -> Graph:
+def _thinned(graph: Graph, profile: Profile, whole: GraphChoices) -> Graph:
     """Drop one write of each unwanted overlap."""
-    graph, unwanted = plan.graph, unsettled_overlaps(plan, profile)
+    plan = Plan(graph)
+    unwanted = unsettled_overlaps(plan, profile)
     fair = [pair for pair in plan.conflicts if pair not in unwanted]
     kept: set[tuple[str, str]] = set()
     if whole.conflicts is Conflicts.ONE and fair:
@@ -111,8 +128,12 @@ def _thinned(plan: Plan, profile: Profile, whole: GraphChoices) -> Graph:
     for pair in unwanted + ([] if whole.conflicts is Conflicts.ALL else fair):
         if dropped.isdisjoint(_writes(pair)):
             dropped.update([each for each in _writes(pair) if each not in kept][-1:])
+
+    def kept_of(node: Node, paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(path for path in paths if (node.id, path) not in dropped)
+
     nodes = (
-        replace(node, writes=tuple(p for p in node.writes if (node.id, p) not in dropped))
+        replace(node, writes=kept_of(node, node.writes), deletes=kept_of(node, node.deletes))
         for node in graph.nodes
     )
     return replace(graph, nodes=tuple(nodes))

@@ -11,7 +11,7 @@ class Values:
     def __init__(self, graph: Graph) -> None:
         self._reducers = graph.reducers
         self._numbers = {node.id: index for index, node in enumerate(graph.nodes, 1)}
-        paths = [*graph.reducers, *(path for node in graph.nodes for path in node.writes)]
+        paths = [*graph.reducers, *(path for node in graph.nodes for path in node.changes)]
         self._parents = {parent for path in paths for parent in prefixes(path)[:-1]}
 
     def writes(self, node: Node, attempt: int, style: int = 0, stride: int = 0) -> State:
@@ -42,6 +42,8 @@ class Values:
                 return [[token], [token, "same"], [], ["same"], ["z", "B", "", "z"]]
             case "sum" | "max":
                 return [number, 0, -number, 1, 10 * number, 2**40]
+            case "any_veto":
+                return [False, True, True, False]
         if path in self._parents:  # other nodes write below it
             return [{f"by {token}": True}, {}, {f"by {token}": [token]}, {"by all": 1}]
         falsy: list[Json] = [0, "", False, None, [], {}]

@@ -1,13 +1,13 @@
 """Applies every supported property to the runs of one case."""
 
 from collections.abc import Hashable, Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from joincheck.judging.observe import Run
 from joincheck.judging.outcome import Outcome
 from joincheck.properties import PROPERTIES
-from joincheck.properties.base import TIMELINE_FAULTS, Finding, Property, Violation
+from joincheck.properties.base import TIMELINE_FAULTS, UPSET, Finding, Property, Violation
 from joincheck.running.history import Finish
 from joincheck.setting import Promises, Setting
 
@@ -21,12 +21,16 @@ class Failure(NamedTuple):
 class _Panel:
     """The properties that an executor can be judged on, by the hooks that they implement."""
 
-    def __init__(self, promises: Promises) -> None:
+    def __init__(self, promises: Promises, used: frozenset[str]) -> None:
         self.all = [
             each
-            for each in PROPERTIES.values()
-            if each.belongs_to(promises.profile) and not each.why_unsupported(promises)
+            for each in sorted(PROPERTIES.values(), key=lambda each: each.feature is None)
+            if (each.feature is None or each.feature in used)
+            and each.belongs_to(promises.profile)
+            and not each.why_unsupported(promises)
         ]
+        self.stopping = self._implementing("stops")
+        self.disturbing = self._implementing("disturbance")
         self.timeline = self._implementing("on_timeline")
         self.outcome = self._implementing("on_outcome")
         self.divergence = self._implementing("on_divergence")
@@ -36,7 +40,7 @@ class _Panel:
         return [p for p in self.all if getattr(type(p), hook) is not getattr(Property, hook)]
 
 
-_panel = cache(_Panel)
+_panel = lru_cache(maxsize=256)(_Panel)
 
 
 class _Agreement:
@@ -60,7 +64,7 @@ class Judge:
         """The first failure of each property, for each way in which it could be excused."""
         self.stopped_states: set[bool] = set()
         """For the runs that stopped after a step had started: whether they gave a state."""
-        self._panel = _panel(setting.promises)
+        self._panel = _panel(setting.promises, setting.used)
         self._assessed: dict[Hashable, list[_Agreement]] = {}
         self._agreements: dict[Hashable, _Agreement] = {}
 
@@ -74,8 +78,10 @@ class Judge:
             for each in self._panel.all:
                 self._note(each, each.on_invalid_graph(run), broken, run)
             return
+        for each in self._panel.stopping:
+            run.allow(each.stops(run))
         for each in self._panel.timeline:
-            if not broken or broken.isdisjoint(each.follows):
+            if not broken or not each.yields_to(broken):
                 finding = each.on_timeline(run)
                 if finding is True:
                     self.exercised.add(each.id)
@@ -105,7 +111,7 @@ class Judge:
             self._note(each, self._qualified(each, finding, outcome), broken, run)
         agreements = []
         for each in self._panel.comparing:
-            if broken.isdisjoint(each.follows):
+            if not each.yields_to(broken):
                 for topic, value in each.must_agree(outcome):
                     key = each.id, topic, outcome.how_nodes_ended
                     if key not in self._agreements:
@@ -118,14 +124,15 @@ class Judge:
         return agreements
 
     def _findings(self, outcome: Outcome, broken: set[str]) -> Iterator[tuple[Property, Finding]]:
-        if broken.isdisjoint(TIMELINE_FAULTS):  # else there is nothing to expect of the data
+        # Otherwise there is nothing to expect of the data.
+        if broken.isdisjoint(TIMELINE_FAULTS) and UPSET not in broken:
             for divergence in outcome.divergences:
                 for each in self._panel.divergence:
                     if violation := each.on_divergence(outcome, divergence):
                         yield each, violation
                         break
         for each in self._panel.outcome:
-            if broken.isdisjoint(each.follows):
+            if not each.yields_to(broken):
                 yield each, each.on_outcome(outcome)
 
     def _qualified(self, owner: Property, finding: Finding, outcome: Outcome) -> Finding:
@@ -138,8 +145,20 @@ class Judge:
         if finding:
             self.exercised.add(owner.id)
         if isinstance(finding, Violation):
-            broken.add(owner.id)
-            self.failures.setdefault((owner.id, finding.unless), Failure(owner.id, finding, runs))
+            broken.update([owner.id, UPSET] if owner.feature else [owner.id])
+            name, finding = self._attributed(owner, finding, runs)
+            self.failures.setdefault((name, finding.unless), Failure(name, finding, runs))
+
+    def _attributed(
+        self, owner: Property, violation: Violation, runs: tuple[Run, ...]
+    ) -> tuple[str, Violation]:
+        """What breaks only when a run is disturbed is a failure to withstand that disturbance."""
+        for each in self._panel.disturbing if owner not in self._panel.disturbing else ():
+            for words in filter(None, map(each.disturbance, runs)):
+                self.exercised.add(each.id)
+                message = f"{words}, {violation.message}"
+                return each.id, Violation(message, violation.unless | {owner.id})
+        return owner.id, violation
 
 
 def _difference(first: Run, second: Run) -> str:

@@ -4,12 +4,15 @@ from itertools import groupby
 
 from joincheck.case import Act
 from joincheck.judging.observe import Run
-from joincheck.running.history import NEVER, Attempt, Fate
+from joincheck.running.history import NEVER, REDELIVERY, RESTART, Attempt, Fate, Note
+from joincheck_reference.model import INPUT
 
 
 def narrate(run: Run) -> str:
-    history = run.history
+    history = run.recorded
     events = [event for attempt in history.attempts for event in _events(run, attempt)]
+    events += [(each.moment, _signal(each)) for each in history.signals]
+    events += [(each.moment, "the input boundary") for each in history.openings(INPUT)]
     if any(run.decided < moment for moment, _ in events):
         events.append((run.decided, "release" if run.released else "return"))
     phrases = []
@@ -24,8 +27,14 @@ def narrate(run: Run) -> str:
     return story
 
 
+def _signal(signal: Note) -> str:
+    if signal.kind == REDELIVERY:
+        return "{node}#{attempt} is redelivered".format_map(signal.data)
+    return "a crash" if signal.kind == RESTART else signal.kind
+
+
 def _events(run: Run, attempt: Attempt) -> list[tuple[int, str]]:
-    repeated = sum(each.node == attempt.node for each in run.history.attempts) > 1
+    repeated = sum(each.node == attempt.node for each in run.recorded.attempts) > 1
     name = f"{attempt.node}#{attempt.number}" if repeated else attempt.node
     timed_out = attempt.fate is Fate.TIMED_OUT
     events = [(attempt.ended, f"{name} times out")] if timed_out else []

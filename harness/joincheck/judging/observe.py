@@ -1,50 +1,55 @@
 """Reads a history: which calls belong together, how each node ended, and what was decided."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from joincheck.case import Schedule
-from joincheck.running.history import NEVER, Attempt, Fate, History
+from joincheck.judging.activations import Activation, by_lap, endings_of, skips
+from joincheck.judging.lives import surviving
+from joincheck.running.history import NEVER, RESTART, Attempt, Fate, History
 from joincheck.setting import Setting
 from joincheck_reference import Decision, Node
+from joincheck_reference.interpreter import Reason
+from joincheck_reference.states import Endings
 
-FAILURES = (Fate.FAILED, Fate.TIMED_OUT)
-
-
-class Activation:
-    """One turn of a node: a first attempt and its retries."""
-
-    __slots__ = ("attempts", "last", "node")
-
-    def __init__(self, node: Node, first: Attempt) -> None:
-        self.node = node
-        self.attempts = [first]
-        self.last = first
-
-    @property
-    def failed(self) -> bool:
-        return self.last.fate in FAILURES and len(self.attempts) > self.node.retries
-
-    @property
-    def owed_a_retry(self) -> bool:
-        return self.last.fate in FAILURES and len(self.attempts) <= self.node.retries
+Stop = tuple[int, Reason]
+"""From this moment on, the run may end for this reason."""
 
 
 class Run:
-    def __init__(self, setting: Setting, history: History, workers: int | None, salt: int) -> None:
+    def __init__(self, setting: Setting, history: History, setup: Schedule) -> None:
+        self.recorded = history
+        """As it happened. In `history`, laps are named and restarts are smoothed over."""
+        self.restarted = bool(history.signals and history.signalled(RESTART))
+        if self.restarted:
+            history = surviving(history)
+        if setting.case.graph.loops and not setting.problems:
+            history = by_lap(setting, history)
         self.setting, self.history = setting, history
-        self.workers, self._salt = workers, salt
+        self.workers, self._setup = setup.max_parallel, setup
         self.activations: dict[str, Activation] = {}
         """Each started node's first activation."""
         self.repeats: list[Attempt] = []
-        """Calls that belong to a further activation, which no core graph asks for."""
+        """Calls that belong to a further activation, which the graph does not ask for."""
         self.first_failure = NEVER
         """When a required node first failed for good."""
         self.decided = NEVER
         self.decision: Decision | None = None
         self.state: bytes | None = None
         self.cause: str | None = None
+        self.accounts = history.result and history.result.accounts
         self._group_attempts()
         self._read_decision()
+        self.skipped = skips(setting, self.activations) if setting.can_skip else {}
+        self.stops: dict[Reason, int] = {}
+        self.stopping = self.first_failure
+        """When it first had any reason to stop, other than a conflict."""
+
+    def allow(self, stops: Iterable[Stop]) -> None:
+        """The properties of further features know of further reasons to stop."""
+        for moment, reason in stops:
+            if moment < self.decided:
+                self.stops[reason] = min(moment, self.stops.get(reason, NEVER))
+                self.stopping = min(moment, self.stopping)
 
     def _group_attempts(self) -> None:
         nodes, activations = self.setting.nodes, self.activations
@@ -53,8 +58,7 @@ class Run:
             if activation is None:
                 activations[attempt.node] = Activation(nodes[attempt.node], attempt)
             elif self._is_retry(activation, attempt):
-                activation.attempts.append(attempt)
-                activation.last = attempt
+                activation.add(attempt)
             else:
                 self.repeats.append(attempt)
         for activation in activations.values():
@@ -71,13 +75,13 @@ class Run:
         return activation.node.timeout_ms is not None and self.history.by_clock(attempt.started)
 
     def _read_decision(self) -> None:
-        """The first release or the return, whichever came first."""
-        result, releases = self.history.result, self.history.releases
+        """The first final release or the return, whichever came first."""
+        result, releases = self.history.result, self.history.openings()
         if releases and (result is None or releases[0].moment < result.moment):
             self.decided, self.decision = releases[0].moment, Decision.RELEASED
             self.state = releases[0].state
         elif result is not None:
-            self.decided, self.decision, self.state, self.cause = result
+            self.decided, self.decision, self.state, self.cause, _ = result
 
     @property
     def released(self) -> bool:
@@ -85,12 +89,42 @@ class Run:
 
     @property
     def schedule(self) -> Schedule:
-        return Schedule(tuple(self.history.moves), self.workers, self._salt)
+        return self._setup._replace(moves=tuple(self.history.moves))
 
     def settled(self, node: str) -> int:
-        """When the node's last attempt ended."""
+        """When the node's last attempt ended, or it was skipped."""
         activation = self.activations.get(node)
-        return NEVER if activation is None else activation.last.ended
+        return self.skipped.get(node, NEVER) if activation is None else activation.last.ended
+
+    def started(self, node: str) -> int:
+        activation = self.activations.get(node)
+        return NEVER if activation is None else activation.started
+
+    def cleared(self, nodes: Iterable[str]) -> int:
+        """When all had settled in a way that lets the run go on."""
+        known, skipped = self.activations, self.skipped
+        return max(
+            (known[n].cleared if n in known else skipped.get(n, NEVER) for n in nodes), default=0
+        )
+
+    def completed(self) -> int:
+        return self.cleared(node.id for node in self.setting.waited_for)
+
+    def went_past(self, node: Node) -> int:
+        """When the run first did something that has to wait for this node."""
+        plan = self.setting.plan
+        later = (e for e in self.activations.values() if plan.leads_to(node, e.node))
+        released = self.decided if self.released and node.wait else NEVER
+        return min([released, *(each.started for each in later if each.node is not node)])
+
+    def passed_over(self, node: Node) -> bool:
+        """Whether the node was due to run, and the run went on without it."""
+        due = node.id not in self.skipped and node.id not in self.activations
+        return due and self.cleared(node.depends_on) < self.went_past(node) < NEVER
+
+    def endings(self, before: int) -> Endings:
+        ended = (each for each in self.activations.values() if each.last.ended < before)
+        return endings_of(ended, (name for name, moment in self.skipped.items() if moment < before))
 
     def order(self) -> list[str]:
         """The nodes whose steps answered, first to last."""
@@ -100,7 +134,7 @@ class Run:
     def blurred(self) -> bool:
         """Whether the executor may have decided before it noticed all that was delivered."""
         history = self.history
-        if max(map(len, history.moves), default=0) > 1:
+        if self.stops or self.restarted or max(map(len, history.moves), default=0) > 1:
             return True
         expiries = []
         for each in history.attempts:
@@ -118,7 +152,11 @@ class Run:
 
     def inputs_count_until(self) -> int:
         """Once a run is stopping, what it gives to a step no longer matters."""
-        return NEVER if self.released else min(self.first_failure, self.decided)
+        return NEVER if self.released else min(self.stopping, self.decided)
+
+    def is_certain(self, moment: int) -> bool:
+        """Whether the executor had surely noticed it, before it had any reason to stop."""
+        return self.history.well_after(min(self.stopping, self.decided), moment)
 
     def facts(self) -> Hashable:
         """All that an `Outcome` depends on. Runs with equal facts share their data checks."""
@@ -135,4 +173,11 @@ class Run:
             )
             for each in self.history.attempts
         ]
-        return frozenset(calls), self.decision, self.state, self.cause, self.blurred()
+        further: Hashable = None
+        if self.accounts or self.stops or self.history.signals:
+            certain = (
+                e.node.id for e in self.activations.values() if self.is_certain(e.last.ended)
+            )
+            signals = ((each.kind, each.data.get("node")) for each in self.history.signals)
+            further = self.accounts, frozenset(self.stops), frozenset(certain), frozenset(signals)
+        return frozenset(calls), self.decision, self.state, self.cause, self.blurred(), further

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from joincheck.judging.observe import Run
 from joincheck.judging.provenance import Provenance
 from joincheck.running.history import Attempt, Fate
-from joincheck_reference import Decision, Node, Profile, interpreter
-from joincheck_reference.interpreter import Endings
+from joincheck_reference import Decision, Node, Profile, interpreter, states
 from joincheck_reference.paths import ABSENT, overlap, read, write
 from joincheck_reference.plan import Overlap
 from joincheck_reference.reducers import REDUCERS
@@ -39,11 +38,7 @@ class Outcome:
         self.released = run.released
         self.blurred = run.blurred()
         self.state: State | None = None if run.state is None else thaw(run.state)
-        ended = [each for each in run.activations.values() if each.last.ended < run.decided]
-        self.endings = Endings(
-            {e.node.id: e.last.answer.writes for e in ended if e.last.fate is Fate.SUCCEEDED},
-            {each.node.id for each in ended if each.failed},
-        )
+        self.endings = run.endings(run.decided)
         self.failures = interpreter.required_failures(self.plan, self.endings)
         self.realised = interpreter.realised_conflicts(self.plan, self.endings)
         self.divergences: list[Divergence] = []
@@ -55,11 +50,18 @@ class Outcome:
 
     @cached_property
     def allowed(self) -> set[Decision]:
-        return interpreter.allowed(self.plan, self.profile, self.request, self.endings)
+        # It may have seen any one of the failures first.
+        seen = map(interpreter.failure_reason, self.failures if self.blurred else ())
+        stops = {*self.run.stops, *seen}
+        return interpreter.allowed(self.plan, self.profile, self.request, self.endings, stops)
+
+    @cached_property
+    def accounts(self) -> Json:
+        return thaw(self.run.accounts or b"{}")
 
     @cached_property
     def combined(self) -> State:
-        return interpreter.combined(self.plan, self.request, self.endings)
+        return states.combined(self.plan, self.request, self.endings)
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -89,7 +91,7 @@ class Outcome:
             if self.state is not None and not any(self._differences(state, self.state, None)):
                 return True
             nodes = [n for n in self.plan.order if n.wait and self.plan.depth[n.id] == layer]
-            state = interpreter.state_after(self.plan, state, self.endings, nodes)
+            state = states.state_after(self.plan, state, self.endings, nodes)
         return False
 
     def _compare(self) -> None:
@@ -102,8 +104,8 @@ class Outcome:
     def _compare_inputs(self, attempt: Attempt) -> None:
         setting = self.run.setting
         node = setting.nodes[attempt.node]
-        view = interpreter.view(self.plan, self.request, self.endings, node)
-        expected = interpreter.inputs(node, view)
+        view = states.view(self.plan, self.request, self.endings, node)
+        expected = states.inputs(node, view)
         if freeze(expected) == attempt.inputs:
             return
         actual = thaw(attempt.inputs)

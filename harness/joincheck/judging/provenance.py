@@ -8,13 +8,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from joincheck.judging.observe import FAILURES, Run
+from joincheck.case import Act
+from joincheck.judging.activations import FAILURES
+from joincheck.judging.observe import Run
 from joincheck.running.history import Attempt
 from joincheck_reference import Node
-from joincheck_reference.interpreter import merge
 from joincheck_reference.paths import ABSENT, overlap, read
 from joincheck_reference.reducers import REDUCERS
-from joincheck_reference.values import Json, State, freeze, same
+from joincheck_reference.states import effect, merge
+from joincheck_reference.values import Json, State, Writes, freeze, same
 
 MAX_WRITES = 6
 """A place with more writes than this is left to the smaller cases."""
@@ -25,7 +27,13 @@ class Write:
     node: Node
     attempt: Attempt
     path: str
+    value: Json
     from_failure: bool
+
+
+def _changes(node: Node, attempt: Attempt) -> Writes:
+    answer = attempt.answer
+    return effect(node, answer.writes) if answer.act is Act.SUCCEED else answer.writes
 
 
 class Provenance:
@@ -36,9 +44,9 @@ class Provenance:
         answered = [each for each in run.history.attempts if each.answered < run.decided]
         answered.sort(key=lambda each: setting.plan.position[each.node])
         self.writes = [
-            Write(setting.nodes[each.node], each, path, each.fate in FAILURES)
+            Write(setting.nodes[each.node], each, path, value, each.fate in FAILURES)
             for each in answered
-            for path in each.answer.writes
+            for path, value in _changes(setting.nodes[each.node], each).items()
         ]
         self._options: dict[str, list[tuple[tuple[Write, ...], Json]]] = {}
 
@@ -72,7 +80,7 @@ class Provenance:
         for size in range(len(writes) + 1):
             for subset in combinations(writes, size):
                 for order in [subset, subset[::-1]] if contested and size > 1 else [subset]:
-                    results = ({w.path: w.attempt.answer.writes[w.path]} for w in order)
+                    results = ({w.path: w.value} for w in order)
                     value = read(merge(self._graph, self._request, results), path)
                     yield subset, self._comparable(path, value)
 

@@ -7,7 +7,7 @@ from joincheck_reference import Decision
 class Admission(Property):
     id = "admission"
     rule = "an invalid graph is refused before any step, and a valid one is not"
-    needs = frozenset({"admission"})
+    needs = frozenset({"admission", "schema", "registry"})
 
     def on_invalid_graph(self, run: Run) -> Finding:
         history, problem = run.history, run.setting.problems[0].message
@@ -21,7 +21,10 @@ class Admission(Property):
     def on_outcome(self, outcome: Outcome) -> Finding:
         if outcome.decision is not Decision.INVALID or Decision.INVALID in outcome.allowed:
             return False
-        if outcome.graph.postconditions and outcome.run.activations:
+        graph = outcome.graph
+        if (
+            graph.postconditions or graph.groups or graph.reducer_schemas
+        ) and outcome.run.activations:
             return False  # a postcondition was misjudged, which is a wrong final state
         unless = frozenset({"release-gate"} if outcome.graph.postconditions else ())
         return Violation("a valid graph was refused as invalid", unless)

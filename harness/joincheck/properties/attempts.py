@@ -1,4 +1,5 @@
-from joincheck.judging.observe import Activation, Run
+from joincheck.judging.activations import Activation
+from joincheck.judging.observe import Run
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation
@@ -51,7 +52,7 @@ def _miscounted(run: Run, activation: Activation) -> Violation | None:
         )
     if not (activation.owed_a_retry and node.wait) or activation.last.ended > run.decided:
         return None
-    if run.first_failure < run.decided or run.decision in (None, Decision.CONFLICT):
+    if run.stopping < run.decided or run.decision in (None, Decision.CONFLICT):
         return None
     released_anyway = run.released and not _led_to(run, activation.last, run.decided)
     return Violation(
@@ -72,7 +73,7 @@ def _early(run: Run, activation: Activation) -> Violation | None:
     for index, attempt in enumerate(activation.attempts, 1):
         moved_on = _moved_on(run, activation, attempt, activation.attempts[index : index + 1])
         still_running = moved_on < attempt.ended or attempt.fate is Fate.CANCELLED
-        stopping = run.first_failure < moved_on or run.decision is Decision.CONFLICT
+        stopping = run.stopping < moved_on or run.decision is Decision.CONFLICT
         if still_running and run.history.by_clock(moved_on) and not stopping:
             return Violation(
                 f"{node.id} was given up before its {node.timeout_ms} ms had passed",
@@ -90,7 +91,7 @@ def _moved_on(run: Run, activation: Activation, attempt: Attempt, retry: list[At
 
 def _first_dependent(run: Run, activation: Activation) -> int:
     dependents = (a for a in run.activations.values() if activation.node.id in a.node.depends_on)
-    return min((each.attempts[0].started for each in dependents), default=NEVER)
+    return min((each.started for each in dependents), default=NEVER)
 
 
 def _unenforced(run: Run, activation: Activation) -> Violation | None:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Hashable, Iterable
 from typing import ClassVar, NamedTuple
 
-from joincheck.judging.observe import Run
+from joincheck.judging.observe import Run, Stop
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.setting import Promises
 from joincheck_reference import Profile
@@ -24,6 +24,8 @@ Finding = Violation | bool
 """A violation; `True` if the property was put to the test and held; else `False`."""
 
 TIMELINE_FAULTS = frozenset({"attempts", "dependency-order", "release-gate"})
+UPSET = "(a further feature)"
+"""Among the broken properties of a run, stands for any that has a `feature`."""
 
 
 class Property:
@@ -31,6 +33,8 @@ class Property:
     rule: ClassVar[str]
     needs: ClassVar[frozenset[str]] = frozenset()
     """It is unsupported unless the executor declares one of these features."""
+    feature: ClassVar[str | None] = None
+    """Set by a `FeatureProperty`."""
     profile: ClassVar[Profile | None] = None
     """The only profile that has it."""
     needs_stopped_state: ClassVar[bool] = False
@@ -48,6 +52,17 @@ class Property:
     def why_unsupported(self, promises: Promises) -> str | None:
         if self.needs and self.needs.isdisjoint(promises.features):
             return f"needs {' or '.join(sorted(self.needs))}"
+        return None
+
+    def yields_to(self, broken: set[str]) -> bool:
+        return UPSET in broken or not broken.isdisjoint(self.follows)
+
+    def stops(self, run: Run) -> Iterable[Stop]:
+        """Reasons for which this run may end without a release. Asked before any judging."""
+        return ()
+
+    def disturbance(self, run: Run) -> str | None:
+        """Words for something in this run that should have made no difference."""
         return None
 
     def on_invalid_graph(self, run: Run) -> Finding:
@@ -73,6 +88,26 @@ class Property:
     def could_distort(self, outcome: Outcome) -> bool:
         """Whether a fault in this property could show in this outcome as unexplained data."""
         return False
+
+
+class FeatureProperty(Property):
+    """Judged only on cases that use its feature, and before the core's properties.
+
+    Those then leave alone a run that has broken it, so they need know nothing of the feature.
+    """
+
+    feature: ClassVar[str]
+    follows = frozenset()
+
+    def __init_subclass__(cls) -> None:
+        cls.needs = frozenset({cls.feature})
+
+    def yields_to(self, broken: set[str]) -> bool:
+        return not broken.isdisjoint(self.follows)
+
+
+def unless(*names: str) -> frozenset[str]:
+    return frozenset(names)
 
 
 def show(value: Json) -> str:

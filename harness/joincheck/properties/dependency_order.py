@@ -13,12 +13,12 @@ class DependencyOrder(Property):
             return Violation(f"{run.repeats[0].node} was activated a second time")
         exercised = False
         for name, activation in run.activations.items():
-            started = activation.attempts[0].started
+            started = activation.started
             for dependency in activation.node.depends_on:
                 before = run.activations.get(dependency)
-                if before is None or before.last.ended > started:
+                if run.settled(dependency) > started:
                     return Violation(f"{name} started before its dependency {dependency} settled")
-                if before.last.fate is not Fate.SUCCEEDED and before.node.required:
+                if before and before.last.fate is not Fate.SUCCEEDED and before.node.required:
                     fate = before.last.fate.value
                     return Violation(f"{name} started although {dependency} had ended as {fate}")
                 exercised = True

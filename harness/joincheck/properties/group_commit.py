@@ -30,7 +30,7 @@ class GroupCommit(Property):
 
 
 def _stop_depth(outcome: Outcome) -> int | None:
-    if outcome.decision not in (Decision.BLOCKED, Decision.CONFLICT):
+    if outcome.decision not in (Decision.BLOCKED, Decision.HELD, Decision.CONFLICT):
         return None
     depths = [outcome.plan.depth[node.id] for node in outcome.failures]
     if outcome.profile is Profile.FAIL_CLOSED:

@@ -27,7 +27,7 @@ class OrderedMerge(Property):
         failures, cause = outcome.failures, outcome.run.cause
         if (
             cause in [node.id for node in failures[1:]]
-            and all(are_siblings(failures[0], node) for node in failures)
+            and (outcome.graph.branches or all(are_siblings(failures[0], n) for n in failures))
             and not outcome.blurred
         ):
             return Violation(f"the cause is {cause}, but {failures[0].id} is declared earlier")

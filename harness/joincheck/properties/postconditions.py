@@ -1,6 +1,6 @@
 from joincheck.judging.outcome import Outcome
 from joincheck.properties.base import Finding, Property, Violation
-from joincheck_reference import Decision, interpreter
+from joincheck_reference import Decision, invariants, states
 from joincheck_reference.values import State, same
 
 
@@ -13,22 +13,25 @@ class Postconditions(Property):
         state = outcome.state
         if not outcome.graph.postconditions or Decision.INVALID not in outcome.allowed:
             return False
-        if state is not None and not interpreter.meets_postconditions(outcome.graph, state):
+        if state is not None and not invariants.meets_postconditions(outcome.graph, state):
             if outcome.released:
                 return Violation("the released state fails a postcondition")
             if _is_complete(outcome, state):
                 return Violation("the combined state fails a postcondition, and was committed")
-        return outcome.decision is Decision.INVALID
+        refused = outcome.decision is Decision.INVALID and not outcome.run.stops
+        return refused and not invariants.meets_postconditions(outcome.graph, outcome.combined)
 
 
 def _is_complete(outcome: Outcome, state: State) -> bool:
     """Whether it is the combined state, and could not have been committed any earlier."""
     plan = outcome.plan
-    if not same(state, outcome.combined) or outcome.is_state_before(max(plan.depth.values())):
+    if outcome.run.completed() > outcome.run.decided or not same(state, outcome.combined):
+        return False
+    if outcome.is_state_before(max(plan.depth.values())):
         return False
     consumed = {name for node in plan.order for name in node.depends_on}
     for last in (node for node in plan.order if node.wait and node.id not in consumed):
         others = (node for node in plan.order if node.wait and node is not last)
-        if same(state, interpreter.state_after(plan, outcome.request, outcome.endings, others)):
+        if same(state, states.state_after(plan, outcome.request, outcome.endings, others)):
             return False
     return True

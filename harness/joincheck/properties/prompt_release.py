@@ -12,7 +12,7 @@ class PromptRelease(Property):
 
     def on_timeline(self, run: Run) -> Finding:
         setting, history = run.setting, run.history
-        if not setting.has_detached or run.first_failure < NEVER or history.crash:
+        if not setting.has_detached or run.stopping < NEVER or history.crash:
             return False
         settled = max((run.settled(node.id) for node in setting.waited_for), default=0)
         if settled == NEVER:

@@ -6,7 +6,7 @@ from joincheck_reference.values import freeze
 class ReducerOrder(Property):
     id = "reducer-order"
     rule = "an order-sensitive reducer folds in canonical order"
-    needs = frozenset({"reducers"})
+    needs = frozenset({"reducers", "declared_reducers"})
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
         path, expected, actual, _, _ = divergence

@@ -15,12 +15,12 @@ class ReleaseFinal(Property):
             return False
         if len(history.releases) > len({each.boundary for each in history.releases}):
             return Violation(f"the run was released {len(history.releases)} times")
-        if history.releases and result is not None:
-            if history.releases[0].moment > result.moment:
+        if result is not None and (finals := history.openings()):
+            if finals[0].moment > result.moment:
                 return Violation(f"the run was released after it had returned {result.decision}")
             if result.decision is not run.decision:
                 return Violation(f"the run was released, and then returned {result.decision}")
-            released, returned = history.releases[0].state, result.state
+            released, returned = finals[0].state, result.state
             if returned not in (None, released) and not same(thaw(released), thaw(returned or b"")):
                 return _changed("between release and return, the state", released, returned or b"")
         if history.rewrite is not None:

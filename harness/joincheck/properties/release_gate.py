@@ -1,6 +1,6 @@
 from joincheck.judging.observe import Run
 from joincheck.properties.base import Finding, Property, Violation
-from joincheck.running.history import Fate
+from joincheck.running.history import NEVER, Fate
 
 
 class ReleaseGate(Property):
@@ -18,6 +18,8 @@ class ReleaseGate(Property):
                 if fate is Fate.SUCCEEDED or (fate is not Fate.CANCELLED and not node.required):
                     continue
                 return Violation(f"the run was released although {node.id} ended as {fate.value}")
+            if run.skipped.get(node.id, NEVER) < run.decided:
+                continue
             if activation is None:
                 return Violation(f"the run was released, and {node.id} never ran")
             return Violation(f"the run was released before {node.id} had settled")

@@ -1,6 +1,6 @@
 from collections.abc import Hashable, Iterable
 
-from joincheck.judging.observe import FAILURES
+from joincheck.judging.activations import FAILURES
 from joincheck.judging.outcome import Outcome
 from joincheck.properties.base import Finding, Property, Violation
 from joincheck_reference import Decision
@@ -14,7 +14,7 @@ class StableCause(Property):
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         run = outcome.run
-        if run.cause is None or outcome.released:
+        if run.cause is None or outcome.released or run.stops:
             return False
         blamed = run.activations.get(run.cause)
         if blamed is None or blamed.last.fate not in FAILURES or blamed.last.ended > run.decided:
@@ -24,5 +24,6 @@ class StableCause(Property):
         return True
 
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:
-        if outcome.decision is Decision.BLOCKED and outcome.run.cause and not outcome.blurred:
+        by_failure = outcome.decision in (Decision.BLOCKED, Decision.HELD)
+        if by_failure and outcome.run.cause and not outcome.blurred:
             yield "the cause", outcome.run.cause

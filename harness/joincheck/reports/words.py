@@ -8,7 +8,8 @@ from pathlib import Path
 from joincheck.case import Act, Answer, Case
 from joincheck.report import RunSummary
 from joincheck_reference import Graph, Node
-from joincheck_reference.model import BLOCK, CONTINUE
+from joincheck_reference.model import BLOCK, CONTINUE, extensions
+from joincheck_reference.paths import ABSENT
 from joincheck_reference.values import Json
 
 LONGEST_LINE = 88
@@ -27,6 +28,11 @@ def case_lines(case: Case) -> Iterator[tuple[str, str]]:
         yield "requires", _json(schema)
     if graph.max_parallel is not None:
         yield "limit", f"max_parallel {graph.max_parallel}"
+    for name, value in _further_fields(graph):
+        yield "with", f"{name} {_json(value)}"
+    for field, value, node in case.damage:
+        change = "is removed" if value is ABSENT else f"= {_json(value)}"
+        yield "damage", f"{field}{f' of {node}' if node else ''} {change}"
     if case.request:
         yield "request", _json(case.request)
     for name, answers in case.steps.items():
@@ -60,11 +66,19 @@ def _node(node: Node) -> str:
         f"on_failure {node.on_failure}": node.on_failure != (BLOCK if node.required else CONTINUE),
         f"timeout {node.timeout_ms} ms": node.timeout_ms,
         f"retries {node.retries}": node.retries,
+        **{f"{name} {_json(value)}": True for name, value in _further_fields(node)},
         f"reads {' and '.join(node.reads or ['nothing'])}": node.reads is not None,
     }
     shown = ", ".join(text for text, present in traits.items() if present)
     writes = f" writes {' and '.join(node.writes)}" if node.writes else ""
     return node.id + (f" ({shown})" if shown else "") + writes
+
+
+def _further_fields(record: Graph | Node) -> Iterator[tuple[str, Json]]:
+    model: type = type(record)
+    for name, (_, default) in extensions(model).items():
+        if (value := getattr(record, name)) != default:
+            yield name, value
 
 
 def _is_plain(name: str, answers: tuple[Answer, ...]) -> bool:
@@ -82,6 +96,7 @@ def _answer(answer: Answer) -> str:
         f" after {answer.delay_ms} ms": answer.delay_ms,
         " (ignoring cancellation)": answer.ignores_cancel,
         " (changing its inputs)": answer.mutates_inputs,
+        f" (delivered again as {_json(answer.again)})": answer.again is not None,
     }
     return words + "".join(text for text, present in extras.items() if present)
 

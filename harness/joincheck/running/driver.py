@@ -61,16 +61,19 @@ def _play(stage: Stage, execution: Execution, choose: Chooser) -> Finish:
     while not stage.runaway:
         now = stage.now_ms
         ready = [gate for gate, held in stage.waiting.items() if held.due_ms <= now]
-        if not ready:
+        delayed = len(ready) < len(stage.waiting)
+        signals = stage.signals.ready()
+        if not ready and not signals:
             if not execution.pass_time(now + HORIZON_MS):
                 return Finish.HORIZON if execution.has_timers() else Finish.QUIET
             continue
         if history.result is None:
             ready.sort()
+            ready += signals
             has_timers = execution.has_timers()
-            can_wait = worth_waiting and (has_timers or len(ready) < len(stage.waiting))
+            can_wait = worth_waiting and (has_timers or delayed)
             if can_wait:
-                limit = min(now + HOLD_MS, *(held.latest_ms for held in stage.waiting.values()))
+                limit = min([now + HOLD_MS, *(held.latest_ms for held in stage.waiting.values())])
                 can_wait = execution.can_wait(limit)
             move = choose(ready, can_wait)
             history.moves.append(move)
@@ -79,7 +82,7 @@ def _play(stage: Stage, execution: Execution, choose: Chooser) -> Finish:
                 continue
             history.hurried |= has_timers and opened_before
         else:
-            move = (ready[0],)  # after the run has returned, just let late work finish
+            move = ((ready + signals)[0],)  # after the run has returned, just let late work finish
         worth_waiting = opened_before = True
         stage.open(move)
         execution.open(move)

@@ -11,12 +11,15 @@ from typing import NamedTuple
 
 from joincheck.case import Answer, Move
 from joincheck_reference import Decision
+from joincheck_reference.values import Json
 
 NEVER = sys.maxsize
 """The moment of what did not happen. It comes after all others."""
 
 FINAL_BOUNDARY = "final"
+RESTART, REDELIVERY = "restart", "redelivery"
 IGNORED_CANCELLATIONS = 3
+ROUNDING_MS = 1.0
 
 
 class Fate(Enum):
@@ -65,6 +68,13 @@ class Release(NamedTuple):
     moment: int
     state: bytes
     boundary: str = FINAL_BOUNDARY
+    key: str | None = None
+
+
+class Note(NamedTuple):
+    moment: int
+    kind: str
+    data: Json
 
 
 class Result(NamedTuple):
@@ -74,6 +84,8 @@ class Result(NamedTuple):
     decision: Decision
     state: bytes | None
     cause: str | None
+    accounts: bytes | None
+    """The errors, receipt and trace that its features call for."""
 
 
 class Rewrite(NamedTuple):
@@ -88,6 +100,10 @@ class Rewrite(NamedTuple):
 class History:
     attempts: list[Attempt] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    """What else the executor told the world: reservations, holds, saves and so on."""
+    signals: list[Note] = field(default_factory=list)
+    """What befell it: events, redeliveries and restarts."""
     result: Result | None = None
     crash: str | None = None
     """The exception that escaped from the adapter."""
@@ -98,8 +114,32 @@ class History:
     """A gate was opened after an earlier one, while a timer of the executor was still pending."""
     instant: list[int] = field(default_factory=list)
     """The instant of each moment."""
+    ms: list[float] = field(default_factory=list)
+    """The time of each moment."""
+    early_share: float = 0.0
+    """By how much of its length a timer may fire early. Above 0 only in real time."""
     clock_instants: set[int] = field(default_factory=set)
     """The instants that began with the clock moving, not with a gate opening."""
+
+    def noted(self, *kinds: str) -> list[Note]:
+        return [each for each in self.notes if each.kind in kinds]
+
+    def signalled(self, kind: str) -> list[int]:
+        return [each.moment for each in self.signals if each.kind == kind]
+
+    def openings(self, boundary: str = FINAL_BOUNDARY) -> list[Release]:
+        return [each for each in self.releases if each.boundary == boundary]
+
+    def earliest(self, length_ms: float) -> float:
+        """A timer of this length that fires after so long is on time."""
+        return length_ms * (1 - self.early_share) - ROUNDING_MS
+
+    def instant_of(self, moment: int) -> int:
+        return NEVER if moment == NEVER else self.instant[moment]
+
+    def well_after(self, moment: int, earlier: int) -> bool:
+        """Whether an idle point lies between them, so that the executor knew of the earlier."""
+        return self.instant_of(moment) > self.instant_of(earlier)
 
     def by_clock(self, moment: int) -> bool:
         return moment != NEVER and self.instant[moment] in self.clock_instants

@@ -5,16 +5,21 @@ from reprlib import repr as abbreviated
 
 from joincheck.case import LATEST_IN_TIME, Act, Gate
 from joincheck.errors import AdapterError
-from joincheck.running.history import NEVER, Attempt, Fate, History, Release, Result, Rewrite
-from joincheck.running.results import read_result, result_view, snapshot, snapshot_again
+from joincheck.running.history import NEVER, Attempt, Fate, History, Note, Release, Result, Rewrite
+from joincheck.running.results import (
+    checked_note,
+    checked_release,
+    read_result,
+    result_view,
+    snapshot,
+    snapshot_again,
+)
+from joincheck.running.signals import Signal, Signals
 from joincheck.setting import Setting
 from joincheck_reference.values import Json
 
-ROUNDING_MS = 1.0
-"""A timeout that fires this much early is on time."""
-
 SPARE_CALLS = 20
-"""Calls of one node beyond its retries, after which the run is cut short."""
+"""Calls of one node beyond its retries and laps, after which the run is cut short."""
 
 
 class Waiting:
@@ -43,16 +48,21 @@ class Stage:
         self.runaway = False
         self.overtaken = False
         """An attempt that was to answer in time has timed out, through no fault of the executor."""
-        self.early_share = 0.0
-        """By how much of its length a timeout may fire early, beyond rounding."""
+        self.features, self.is_valid = setting.features, not setting.problems
+        self.calls = dict.fromkeys(setting.steps, 0)
+        self._laps = max((loop["max_laps"] for loop in setting.case.graph.loops), default=1)
+        self._deadline_ms = setting.case.graph.deadline_ms or 0
+        self._nodes = setting.steps
         self._returned = b""
-        self._nodes = setting.nodes
-        self._calls = dict.fromkeys(setting.nodes, 0)
+        self._first_release = 0
         self._instant = 0
+        self._moment()  # the beginning, which is when a node that is skipped at once settles
+        self.signals = Signals(setting.case, self.history)
 
     def _moment(self) -> int:
         instants = self.history.instant
         instants.append(self._instant)
+        self.history.ms.append(self.now_ms)
         return len(instants) - 1
 
     # What the executor does.
@@ -62,8 +72,8 @@ class Stage:
             raise AdapterError(f"world.call needs the id of a node, and got {abbreviated(node)}")
         frozen = snapshot(inputs, "the inputs given to world.call")
         declared, answers = self._nodes[node], self.steps[node]
-        number = self._calls[node] = self._calls[node] + 1
-        if number > declared.retries + SPARE_CALLS:
+        number = self.calls[node] = self.calls[node] + 1
+        if number > declared.retries * self._laps + SPARE_CALLS:
             self.runaway = True
         answer = answers[number - 1] if number < len(answers) else answers[-1]
         attempt = Attempt(node, number, answer, frozen, self._moment(), self.now_ms)
@@ -85,14 +95,21 @@ class Stage:
             attempt.fate = Fate.SUCCEEDED if attempt.answer.act is Act.SUCCEED else Fate.FAILED
             attempt.ended = attempt.answered
 
-    def release(self, state: Json) -> None:
-        frozen = snapshot(state, "the state given to world.release")
-        self.history.releases.append(Release(self._moment(), frozen))
+    def release(self, state: Json, boundary: str, key: str | None) -> None:
+        frozen = checked_release(state, boundary, key)
+        self.history.releases.append(Release(self._moment(), frozen, boundary, key))
+
+    def note(self, kind: str, data: Json) -> None:
+        data = checked_note(kind, data)
+        if kind == "listen":
+            self.signals.listening.add(data["signal"])
+        else:
+            self.history.notes.append(Note(self._moment(), kind, data))
 
     def conclude(self, returned: Json) -> None:
-        fields = read_result(returned, has_released=bool(self.history.releases))
+        fields = read_result(returned, bool(self.history.openings()), self.features)
         self.history.result = Result(self._moment(), *fields)
-        self._returned = snapshot_again(result_view(returned))
+        self._returned = snapshot_again(result_view(returned, self.features))
 
     def crash(self, error: str) -> None:
         self._moment()
@@ -100,10 +117,10 @@ class Stage:
 
     def reread(self, released: list[Json], returned: Json) -> None:
         """Compare the executor's live objects with what they were."""
-        for release, live in zip(self.history.releases, released, strict=True):
+        for release, live in zip(self.releases_of_this_life(), released, strict=True):
             self._compare("the released state", release.state, live)
         if returned is not None:
-            self._compare("the result", self._returned, result_view(returned))
+            self._compare("the result", self._returned, result_view(returned, self.features))
 
     def _compare(self, what: str, before: bytes, live: Json) -> None:
         if self.history.rewrite is None and (after := snapshot_again(live)) != before:
@@ -114,7 +131,18 @@ class Stage:
     def open(self, gates: tuple[Gate, ...]) -> None:
         self._instant += 1
         for gate in gates:
-            del self.waiting[gate]
+            self.waiting.pop(gate, None)
+
+    def signal(self, gate: Gate) -> Signal:
+        return self.signals.send(gate, self._moment())
+
+    def new_life(self) -> int:
+        """Forget the executor's calls and its clock. Gives the moment of the restart."""
+        self.waiting.clear()
+        self.now_ms = 0.0
+        self._first_release = len(self.history.releases)
+        self._instant += 1
+        return self._moment()
 
     def advance(self, to_ms: float) -> None:
         self._instant += 1
@@ -126,8 +154,8 @@ class Stage:
         for held in self.waiting.values():
             attempt = held.attempt
             if held.deadline_ms < inf and attempt.ended == NEVER:
-                early = (held.deadline_ms - attempt.started_ms) * self.early_share + ROUNDING_MS
-                if held.deadline_ms - early <= to_ms:
+                timeout = held.deadline_ms - attempt.started_ms
+                if attempt.started_ms + self.history.earliest(timeout) <= to_ms:
                     attempt.fate, attempt.ended = Fate.TIMED_OUT, self._moment()
                     self.overtaken |= held.latest_ms < inf
 
@@ -135,6 +163,14 @@ class Stage:
 
     def moments(self) -> int:
         return len(self.history.instant)
+
+    def surroundings(self) -> Json:
+        """What the world holds when an executor starts."""
+        saved = {each.data["key"]: each.data["value"] for each in self.history.noted("save")}
+        return {"saved": saved, "policy": self.signals.policy}
+
+    def releases_of_this_life(self) -> list[Release]:
+        return self.history.releases[self._first_release :]
 
     def is_waiting(self, gate: Gate) -> bool:
         return gate in self.waiting
@@ -147,4 +183,5 @@ class Stage:
     def deadlines_matter_until(self) -> float:
         """By then, an executor has had twice each pending timeout to enforce it."""
         timed = (held for held in self.waiting.values() if held.deadline_ms < inf)
-        return max((2 * held.deadline_ms - held.attempt.started_ms for held in timed), default=0)
+        ends = (2 * held.deadline_ms - held.attempt.started_ms for held in timed)
+        return max([2 * self._deadline_ms, *ends])

@@ -1,6 +1,7 @@
 """Simple ways to pick the next move."""
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from random import Random
 
 from joincheck.case import Gate, Move
@@ -8,14 +9,17 @@ from joincheck.running.driver import Chooser
 
 
 def by_priority(order: Sequence[str], random: Random) -> Chooser:
-    """Open the gate that comes first in `order`, after perhaps letting slower steps catch up."""
+    """Open the gate that comes first in `order`, after perhaps letting slower steps catch up.
+
+    An event comes only when nothing else can.
+    """
     rank = {name: index for index, name in enumerate(order)}
     patient = random.random() < 0.5
 
     def choose(ready: list[Gate], can_wait: bool) -> Move:
         if can_wait and random.random() < (0.9 if patient else 0.2):
             return ()
-        return (min(ready, key=lambda gate: rank[gate[0]]),)
+        return (min(ready, key=lambda gate: rank[gate[0]] if gate[1] > 0 else len(order)),)
 
     return choose
 
@@ -35,6 +39,18 @@ def in_random_groups(random: Random) -> Chooser:
         return tuple(random.sample(ready, min(len(ready), random.choice((1, 2, 2, 3, len(ready))))))
 
     return choose
+
+
+def interrupting(choose: Chooser, after: int) -> Chooser:
+    """Make that many moves, and from then on send each event as soon as it can be sent."""
+    moves = count()
+
+    def interrupt(ready: list[Gate], can_wait: bool) -> Move:
+        if next(moves) >= after and ready[-1][1] <= 0:
+            return (ready[-1],)
+        return choose(ready, can_wait)
+
+    return interrupt
 
 
 def following(moves: Iterable[Move]) -> Chooser:

@@ -1,4 +1,4 @@
-"""Runs one case with single completions, with simultaneous ones and with other worker counts."""
+"""Runs one case with single completions, simultaneous ones, other worker counts and upsets."""
 
 from collections.abc import Iterable, Iterator
 from random import Random
@@ -37,6 +37,7 @@ class Exploration:
         self._random = Random(seed)
         self._orders = reach.orders
         self._workers = setting.case.graph.max_parallel
+        self._plain = Schedule((), self._workers)
         self._vary_workers = not reach.keep_graph and "max_parallel" in setting.features
         self._had_a_choice = False
 
@@ -47,13 +48,13 @@ class Exploration:
                 return  # each further run would use up the whole budget too
 
     def replay(self, schedules: Iterable[Schedule], slowly: bool = False) -> Iterator[Run]:
-        for moves, workers, salt in schedules:
-            yield self._run(choosers.following(moves), workers, salt, slowly)
+        for schedule in schedules:
+            yield self._run(choosers.following(schedule.moves), schedule, slowly)
 
     def _all_runs(self) -> Iterator[Run]:
         if self.setting.problems:
             self.exhausted = True
-            yield self._run(choosers.all_at_once, self._workers, 0)
+            yield self._run(choosers.all_at_once, self._plain)
             return
         yield from self._one_at_a_time()
         if self._had_a_choice:
@@ -61,10 +62,36 @@ class Exploration:
             yield self._sampled(choosers.all_at_once_reversed, self._workers)
             for _ in range(RANDOM_GROUPINGS if len(self.setting.nodes) > 2 else 0):
                 yield self._sampled(choosers.in_random_groups(self._random), self._workers)
-        if self._vary_workers:
-            for workers in WORKER_COUNTS:
-                if workers != self._workers and (workers or 0) < len(self.setting.nodes):
-                    yield self._sampled(choosers.in_random_groups(self._random), workers)
+        graph = self.setting.case.graph
+        most = min(len(graph.nodes) - 1, graph.limits.get("max_parallel", len(graph.nodes)))
+        for workers in WORKER_COUNTS if self._vary_workers else ():
+            if workers != self._workers and (workers or 0) <= most:
+                yield self._sampled(choosers.in_random_groups(self._random), workers)
+        if self.setting.case.events or "redelivery" in self.setting.used:
+            yield from () if self.exhausted else self._events_at_each_point()
+        if graph.durable:
+            yield from self._crashes_at_each_point()
+
+    def _any_order(self) -> Run:
+        order = self._random.sample(list(self.setting.steps), len(self.setting.steps))
+        return self._sampled(choosers.by_priority(order, self._random), self._workers)
+
+    def _points(self, count: int) -> list[int]:
+        return sorted(self._random.sample(range(count), min(count, self._orders)))
+
+    def _events_at_each_point(self) -> Iterator[Run]:
+        yield (base := self._any_order())
+        for point in self._points(len(base.history.moves)):
+            choose = choosers.interrupting(choosers.following(base.history.moves), point)
+            yield self._run(choose, base.schedule)
+
+    def _crashes_at_each_point(self) -> Iterator[Run]:
+        for base in (self._any_order(), self._sampled(choosers.all_at_once, self._workers)):
+            yield base
+            points = self._points(base.history.result.moment if base.history.result else 0)
+            once = [(point + 1,) for point in points]
+            twice = [(point + 1, point + self._random.randint(3, 6)) for point in points[::4]]
+            yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)
 
     def _one_at_a_time(self) -> Iterator[Run]:
         tree, seen = OrderTree(), []
@@ -74,7 +101,7 @@ class Exploration:
             return tree.choose(ready, can_wait)
 
         for count in range(self._orders):
-            run = self._run(choose, self._workers, 0)
+            run = self._run(choose, self._plain)
             yield run
             seen.append(run)
             # The estimate is rough: give up at once only where there are clearly too many.
@@ -86,11 +113,8 @@ class Exploration:
         yield from self._cover(seen)
 
     def _cover(self, seen: list[Run]) -> Iterator[Run]:
-        names = list(self.setting.nodes)
-        if len(names) > MAX_COVERED_NODES:
-            for _ in range(self._orders):
-                order = self._random.sample(names, len(names))
-                yield self._sampled(choosers.by_priority(order, self._random), self._workers)
+        if len(self.setting.nodes) > MAX_COVERED_NODES:
+            yield from (self._any_order() for _ in range(self._orders))
             return
         cover = TripleCover(self.setting.plan, self._random)
         while True:
@@ -98,12 +122,12 @@ class Exploration:
                 cover.observe(list(run.activations), run.order())
             if (planned := cover.next_order()) is None:
                 return
-            seen = [self._sampled(choosers.by_priority(planned, self._random), self._workers)]
+            steps = [self.setting.nodes[name].step for name in planned]
+            seen = [self._sampled(choosers.by_priority(steps, self._random), self._workers)]
             yield from seen
 
     def _sampled(self, choose: Chooser, workers: int | None) -> Run:
-        return self._run(choose, workers, self._random.randrange(1, 1000))
+        return self._run(choose, Schedule((), workers, self._random.randrange(1, 1000)))
 
-    def _run(self, choose: Chooser, workers: int | None, salt: int, slowly: bool = False) -> Run:
-        history = self.candidate.run(self.setting, choose, workers, salt, slowly)
-        return Run(self.setting, history, workers, salt)
+    def _run(self, choose: Chooser, setup: Schedule, slowly: bool = False) -> Run:
+        return Run(self.setting, self.candidate.run(self.setting, choose, setup, slowly), setup)

@@ -2,12 +2,14 @@
 
 import inspect
 import re
+from collections.abc import Callable
 from importlib import metadata
 from typing import Any, Protocol
 
 from joincheck.case import Act, Gate
 from joincheck.errors import AdapterError, Mishap, StepFailed, describe_exception
 from joincheck.running.history import Attempt
+from joincheck.running.signals import Signal
 from joincheck.transports.base import Transport, read_promises
 from joincheck_reference import Profile
 from joincheck_reference.values import Json, State, clone
@@ -22,7 +24,10 @@ class Witness(Protocol):
     def start(self, node: str, inputs: Json) -> Attempt: ...
     def cancel(self, attempt: Attempt) -> None: ...
     def deliver(self, attempt: Attempt) -> None: ...
-    def release(self, state: Json) -> None: ...
+    def signal(self, gate: Gate) -> Signal: ...
+    def surroundings(self) -> Json: ...
+    def release(self, state: Json, boundary: str, key: str | None) -> None: ...
+    def note(self, kind: str, data: Json) -> None: ...
     def conclude(self, returned: Json) -> None: ...
     def crash(self, error: str) -> None: ...
     def reread(self, released: list[Json], returned: Json) -> None: ...
@@ -59,6 +64,10 @@ class HostedRun:
     def __init__(self, witness: Witness) -> None:
         self.witness = witness
         self.over = False
+        surroundings = witness.surroundings()
+        self.saved: State = surroundings["saved"] and clone(surroundings["saved"])
+        self.policy: Json = surroundings["policy"]
+        self._listeners: dict[str, list[Callable[[Json], object]]] = {}
         self._trouble: AdapterError | None = None
         self._released: list[Json] = []
         self._returned: Json = None
@@ -76,9 +85,44 @@ class HostedRun:
             raise StepFailed(attempt.node, writes)
         return writes
 
-    def release(self, state: State) -> None:
+    def note(self, kind: str, **data: Json) -> None:
         try:
-            self.witness.release(state)
+            if not self.over:
+                self.witness.note(kind, data)
+        except AdapterError as error:
+            raise self.keep(error) from None
+
+    def listen(self, signal: str, callback: Callable[[Json], object]) -> None:
+        self._listeners.setdefault(signal, []).append(self.dispatcher(callback))
+        self.note("listen", signal=signal)
+
+    def dispatcher(self, callback: Callable[[Json], object]) -> Callable[[Json], object]:
+        """What the harness calls to have `callback` run where the executor runs."""
+        raise NotImplementedError
+
+    def call_back(self, callback: Callable[[Json], object], data: Json) -> None:
+        try:
+            if inspect.iscoroutine(returned := callback(data)):
+                returned.close()
+                self.keep(AdapterError("a callback given to the world must not be `async`"))
+        except Exception as error:
+            self.fail(error)
+
+    def fail(self, error: BaseException) -> None:
+        """An exception has escaped from the adapter."""
+        if not self.over:
+            self.crash(error)
+
+    def send(self, gate: Gate) -> None:
+        name, data = self.witness.signal(gate)
+        if name == "policy":
+            self.policy = data
+        for dispatch in self._listeners.get(name, ()):
+            dispatch(clone(data))
+
+    def release(self, state: State, boundary: str, key: str | None) -> None:
+        try:
+            self.witness.release(state, boundary, key)
         except AdapterError as error:
             raise self.keep(error) from None
         self._released.append(state)

@@ -4,13 +4,16 @@ import asyncio
 import sys
 import threading
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
+from contextvars import copy_context
+from functools import partial
 from itertools import count
 from typing import Any
 
 from joincheck.case import Gate, Move
-from joincheck.errors import AdapterError, Mishap, StepFailed
+from joincheck.errors import AdapterError, Mishap
 from joincheck.running.driver import Execution, Restless
+from joincheck.running.history import FINAL_BOUNDARY
 from joincheck.running.stage import Stage
 from joincheck.running.tampering import tamper
 from joincheck.running.virtual import VirtualExecution
@@ -18,6 +21,7 @@ from joincheck.transports.clock import VirtualClock
 from joincheck.transports.hosting import HostedRun, PythonTransport, Witness
 from joincheck.transports.loop import ORIGIN, POOL_NAME, VirtualLoop
 from joincheck.transports.watchdog import Stuck, Watchdog
+from joincheck.transports.world import BaseWorld
 from joincheck_reference.values import Json, State
 
 CALLBACKS_PER_INSTANT = 20_000
@@ -29,13 +33,8 @@ class NeedsRealTime(AdapterError):
     """The executor waits for something that the virtual loop cannot see."""
 
 
-class World:
+class World(BaseWorld["LoopRun"]):
     """All that an executor can do that the harness sees. An adapter's `run` receives one."""
-
-    StepFailed = StepFailed
-
-    def __init__(self, run: "LoopRun") -> None:
-        self._run = run
 
     async def call(self, node: str, inputs: State) -> dict[str, Any]:
         """Make one attempt at a node. Returns `{path: value}` or raises `StepFailed`."""
@@ -60,11 +59,13 @@ class World:
                     continue
             return run.deliver(attempt)
 
-    async def release(self, state: State) -> None:
-        """Let the result out. This is the event that the checks are meant to protect."""
+    async def release(
+        self, state: State, *, boundary: str = FINAL_BOUNDARY, key: str | None = None
+    ) -> None:
+        """Let a result out. This is the event that the checks are meant to protect."""
         if self._run.over:
             raise asyncio.CancelledError
-        self._run.release(state)
+        self._run.release(state, boundary, key)
         await asyncio.sleep(0)  # a real release takes a while, and other tasks run meanwhile
 
 
@@ -106,7 +107,7 @@ class LoopRun(HostedRun):
         self.gates: dict[Gate, asyncio.Future[None]] = {}
         self._transport = transport
         self._graph, self._request = graph, request
-        self._budget = CALLBACKS_PER_INSTANT + CALLBACKS_PER_NODE * len(graph["nodes"])
+        self._budget = CALLBACKS_PER_INSTANT + CALLBACKS_PER_NODE * len(graph.get("nodes") or ())
         self._outer_loop = asyncio._get_running_loop()
         self._outer_hooks = sys.get_asyncgen_hooks()
 
@@ -123,16 +124,21 @@ class LoopRun(HostedRun):
         except (KeyboardInterrupt, GeneratorExit, SystemExit):
             raise
         except BaseException as error:
-            if not self.over:
-                self.crash(error)
+            self.fail(error)
         else:
             if not self.over:
                 self.conclude(returned)
 
     def open(self, gates: Move) -> None:
         for gate in gates:
-            self.gates.pop(gate).set_result(None)
+            if gate[1] > 0:
+                self.gates.pop(gate).set_result(None)
+            else:
+                self.send(gate)
         self._settle()
+
+    def dispatcher(self, callback: Callable[[Json], object]) -> Callable[[Json], object]:
+        return partial(self.loop.call_soon, self.call_back, callback, context=copy_context())
 
     def advance(self, to_ms: float) -> None:
         self.loop.advance(ORIGIN + to_ms / 1000)

@@ -6,11 +6,14 @@ import orjson
 
 from joincheck.files import schema_document
 from joincheck.transports.child import ChildError
-from joincheck_reference.shape import Schema
+from joincheck_reference.schemas import Schema
 from joincheck_reference.values import Json
 
 PROTOCOL_VERSION = 1
-EVENTS = ("hello", "error", "call", "cancel", "release", "return", "crash", "reread", "idle")
+EVENTS = (
+    *("hello", "error", "call", "cancel", "release", "note"),
+    *("return", "crash", "reread", "idle"),
+)
 
 
 @cache

@@ -7,9 +7,10 @@ a stall near a deadline, counts only if it happens again at the `SLOW` pace.
 import asyncio
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from math import ceil, inf
 from typing import Any, NamedTuple
 
@@ -76,6 +77,17 @@ class RealTime(PythonTransport):
         threading.excepthook = self._excepthook
 
 
+def _hasten(graph: Json, pace: Pace) -> float:
+    """Scale the graph's timeouts and deadline down. Gives the factor."""
+    fields = [(graph, "deadline_ms"), *((node, "timeout_ms") for node in graph["nodes"])]
+    fields = [(record, name) for record, name in fields if record.get(name)]
+    shortest = min((record[name] for record, name in fields), default=0)
+    speed: float = max(1, shortest / pace.shortest_timeout_ms)
+    for record, name in fields:
+        record[name] = ceil(record[name] / speed)
+    return speed
+
+
 class ThreadRun(HostedRun):
     """The driver holds the lock except while it waits, so it sees the stage stand still."""
 
@@ -89,12 +101,8 @@ class ThreadRun(HostedRun):
         self._closing: Future[None] = Future()
         self._late_calls = 0
         self._elders = set(threading.enumerate())
-        timed = [node for node in graph["nodes"] if node["timeout_ms"]]
-        shortest = min((node["timeout_ms"] for node in timed), default=0)
-        self._speed = max(1, shortest / pace.shortest_timeout_ms)
-        for node in timed:
-            node["timeout_ms"] = ceil(node["timeout_ms"] / self._speed)
-        stage.early_share = EARLY_SHARE
+        self._speed = _hasten(graph, pace) if stage.is_valid else 1
+        stage.history.early_share = EARLY_SHARE
         self._thread = threading.Thread(target=self._main, args=(graph, request), daemon=True)
 
     # On the executor's threads.
@@ -118,9 +126,22 @@ class ThreadRun(HostedRun):
         try:
             yield
         except BaseException as error:
-            with self.recording() as live:
-                if live:
-                    self.crash(error)
+            self.fail(error)
+
+    def fail(self, error: BaseException) -> None:
+        with self.recording():
+            super().fail(error)
+
+    def note(self, kind: str, **data: Json) -> None:
+        with self.recording():
+            super().note(kind, **data)
+
+    def dispatcher(self, callback: Callable[[Json], object]) -> Callable[[Json], object]:
+        call = partial(self.call_back, callback)
+        with suppress(RuntimeError):  # there is no event loop on this thread
+            loop = asyncio.get_running_loop()
+            return lambda data: loop.call_soon_threadsafe(call, data)
+        return lambda data: threading.Thread(target=call, args=(data,), daemon=True).start()
 
     def _finish(self, returned: Json) -> None:
         with self.recording() as live:
@@ -164,7 +185,10 @@ class ThreadRun(HostedRun):
         if self.has_timers():  # what follows may be their doing, and not the gate's
             self._stage.advance(self._now_ms())
         for gate in gates:
-            self._gates.pop(gate).set_result(None)
+            if gate[1] > 0:
+                self._gates.pop(gate).set_result(None)
+            else:
+                self.send(gate)
         self._settle()
 
     def can_wait(self, limit_ms: float) -> bool:

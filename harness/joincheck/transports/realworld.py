@@ -3,39 +3,32 @@
 import asyncio
 from typing import TYPE_CHECKING, Any
 
-from joincheck.errors import StepFailed
+from joincheck.running.history import FINAL_BOUNDARY
+from joincheck.transports.world import BaseWorld
 from joincheck_reference.values import State
 
 if TYPE_CHECKING:
-    from joincheck.transports.realtime import ThreadRun
+    from joincheck.transports.realtime import ThreadRun  # noqa: F401
 
 
-class BlockingWorld:
+class BlockingWorld(BaseWorld["ThreadRun"]):
     """For a plain `def run`. As `World`, but nothing is awaited."""
-
-    StepFailed = StepFailed
-
-    def __init__(self, run: "ThreadRun") -> None:
-        self._run = run
 
     def call(self, node: str, inputs: State) -> dict[str, Any]:
         attempt, opened = self._run.enter(node, inputs)
         opened.result()
         return self._run.leave(attempt)
 
-    def release(self, state: State) -> None:
+    def release(
+        self, state: State, *, boundary: str = FINAL_BOUNDARY, key: str | None = None
+    ) -> None:
         with self._run.recording() as live:
             if live:
-                self._run.release(state)
+                self._run.release(state, boundary, key)
 
 
-class AwaitableWorld:
+class AwaitableWorld(BaseWorld["ThreadRun"]):
     """For an `async def run` that needs a real event loop."""
-
-    StepFailed = StepFailed
-
-    def __init__(self, run: "ThreadRun") -> None:
-        self._run = run
 
     async def call(self, node: str, inputs: State) -> dict[str, Any]:
         attempt, opened = self._run.enter(node, inputs)
@@ -51,6 +44,8 @@ class AwaitableWorld:
                     raise
         return self._run.leave(attempt)
 
-    async def release(self, state: State) -> None:
-        BlockingWorld(self._run).release(state)
+    async def release(
+        self, state: State, *, boundary: str = FINAL_BOUNDARY, key: str | None = None
+    ) -> None:
+        BlockingWorld(self._run).release(state, boundary=boundary, key=key)
         await asyncio.sleep(0)

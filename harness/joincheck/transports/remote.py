@@ -7,7 +7,7 @@ from math import inf
 from joincheck.case import Act, Gate, Move
 from joincheck.errors import AdapterError, InputError, Mishap
 from joincheck.running.driver import Execution
-from joincheck.running.history import Attempt
+from joincheck.running.history import FINAL_BOUNDARY, Attempt
 from joincheck.running.stage import Stage
 from joincheck.running.virtual import VirtualExecution
 from joincheck.targets import NODE_FOLDER
@@ -102,24 +102,30 @@ class RemoteRun:
         self._reread = False
 
     def begin(self) -> None:
+        stage = self._stage
         quirks = {
             name: [
                 {"ignores_cancel": a.ignores_cancel, "mutates_inputs": a.mutates_inputs}
-                for a in answers
+                for a in answers[stage.calls[name] :] or answers[-1:]  # it may be a restart
             ]
-            for name, answers in self._stage.steps.items()
+            for name, answers in stage.steps.items()
             if any(each.ignores_cancel or each.mutates_inputs for each in answers)
         }
-        self._transport.exchange(self._command | {"quirks": quirks}, self._handle)
+        command = self._command | stage.surroundings() | {"quirks": quirks}
+        self._transport.exchange(command, self._handle)
 
     def open(self, gates: Move) -> None:
-        answers = []
-        for number in map(self._ids.__getitem__, gates):
-            attempt = self._attempts[number]
-            self._stage.deliver(attempt)
-            answer = attempt.answer
-            answers.append({"id": number, "ok": answer.act is Act.SUCCEED, "writes": answer.writes})
+        answers = list(map(self._answer, gates))
         self._transport.exchange({"type": "answer", "answers": answers}, self._handle)
+
+    def _answer(self, gate: Gate) -> Json:
+        if gate[1] <= 0:
+            name, data = self._stage.signal(gate)
+            return {"signal": name, "data": data}
+        attempt = self._attempts[self._ids[gate]]
+        self._stage.deliver(attempt)
+        ok = attempt.answer.act is Act.SUCCEED
+        return {"id": self._ids[gate], "ok": ok, "writes": attempt.answer.writes}
 
     def advance(self, to_ms: float) -> None:
         self._transport.exchange({"type": "advance", "now_ms": to_ms}, self._handle)
@@ -147,7 +153,11 @@ class RemoteRun:
             case "cancel":
                 stage.cancel(self._attempts[event["id"]])
             case "release":
-                stage.release(event["state"])
+                stage.release(
+                    event["state"], event.get("boundary", FINAL_BOUNDARY), event.get("key")
+                )
+            case "note":
+                stage.note(event["kind"], event["data"])
             case "return" | "crash" if stage.history.result or stage.history.crash:
                 raise ChildError("ended one run twice")
             case "return":
@@ -160,7 +170,7 @@ class RemoteRun:
     def _handle_end(self, event: Json) -> None:
         history = self._stage.history
         if event["type"] == "reread":
-            if len(event["released"]) != len(history.releases) or (
+            if len(event["released"]) != len(self._stage.releases_of_this_life()) or (
                 history.result and event["result"] is None
             ):
                 raise ChildError("did not read again all that it had released and returned")

@@ -12,7 +12,15 @@ from joincheck.case import Act, Answer, Gate
 from joincheck.errors import AdapterError, JoincheckError
 from joincheck.running.driver import Restless
 from joincheck.running.history import Attempt
-from joincheck.running.results import read_result, result_view, snapshot, snapshot_again
+from joincheck.running.results import (
+    checked_note,
+    checked_release,
+    read_result,
+    result_view,
+    snapshot,
+    snapshot_again,
+)
+from joincheck.running.signals import Signal
 from joincheck.targets import resolve
 from joincheck.transports.hosting import is_async
 from joincheck.transports.inprocess import InProcess, LoopRun
@@ -23,9 +31,10 @@ from joincheck_reference.values import Json
 class Relay:
     """Stands in for the stage, and turns what it is told into events."""
 
-    def __init__(self, quirks: Json) -> None:
+    def __init__(self, command: Json, features: frozenset[str]) -> None:
         self.events: list[Json] = []
-        self._quirks = quirks
+        self._command, self._features = command, features
+        self._signals: list[Signal] = []
         self._attempts: list[Attempt] = []
         self._calls: Counter[str] = Counter()
         self._waiting: set[Gate] = set()
@@ -38,13 +47,22 @@ class Relay:
         frozen = orjson.Fragment(snapshot(inputs, "the inputs given to world.call"))
         self._calls[node] += 1
         number, call_id = self._calls[node], len(self._attempts)
-        quirks = self._quirks.get(node, [{}])[:number][-1]
+        quirks = self._command["quirks"].get(node, [{}])[:number][-1]
         self._attempts.append(Attempt(node, number, Answer({}, **quirks), b"", call_id, 0))
         self._waiting.add((node, number))
         self.events.append({"type": "call", "id": call_id, "node": node, "inputs": frozen})
         return self._attempts[-1]
 
+    def surroundings(self) -> Json:
+        return {"saved": {}, "policy": None} | self._command
+
+    def signal(self, gate: Gate) -> Signal:
+        return self._signals.pop(0)
+
     def answer(self, reply: Json) -> Gate:
+        if "signal" in reply:
+            self._signals.append(Signal(reply["signal"], reply["data"]))
+            return reply["signal"], 0
         attempt = self._attempts[reply["id"]]
         act = Act.SUCCEED if reply["ok"] else Act.FAIL
         attempt.answer = Answer(reply["writes"], act, 0, attempt.answer.ignores_cancel)
@@ -58,13 +76,19 @@ class Relay:
     def deliver(self, attempt: Attempt) -> None:
         """The harness counts an answer as delivered when it sends it."""
 
-    def release(self, state: Json) -> None:
-        frozen = snapshot(state, "the state given to world.release")
-        self.events.append({"type": "release", "state": orjson.Fragment(frozen)})
+    def release(self, state: Json, boundary: str, key: str | None) -> None:
+        frozen = orjson.Fragment(checked_release(state, boundary, key))
+        self.events.append({"type": "release", "state": frozen, "boundary": boundary, "key": key})
+
+    def note(self, kind: str, data: Json) -> None:
+        self.events.append({"type": "note", "kind": kind, "data": checked_note(kind, data)})
 
     def conclude(self, returned: Json) -> None:
-        read_result(returned, has_released=True)  # while a misspelt key can still be seen
-        self.events.append({"type": "return", "result": _now(result_view(returned))})
+        read_result(returned, True, self._features)  # while a misspelt key can still be seen
+        self.events.append({"type": "return", "result": self._view(returned)})
+
+    def _view(self, returned: Json) -> orjson.Fragment:
+        return _now(result_view(returned, self._features))
 
     def crash(self, error: str) -> None:
         self.events.append({"type": "crash", "error": error})
@@ -74,7 +98,7 @@ class Relay:
 
     def report_reread(self) -> None:
         released, returned = self._last_read
-        result = None if returned is None else _now(result_view(returned))
+        result = None if returned is None else self._view(returned)
         self.events.append(
             {"type": "reread", "released": list(map(_now, released)), "result": result}
         )
@@ -109,7 +133,7 @@ def replies(target: str) -> Iterator[list[Json]]:
     for command in map(orjson.loads, sys.stdin.buffer):
         match command["type"]:
             case "run":
-                relay = Relay(command["quirks"])
+                relay = Relay(command, features)
                 run = LoopRun(
                     transport, relay, command["graph"], command["request"], command.get("salt", 0)
                 )

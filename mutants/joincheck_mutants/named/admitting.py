@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from joincheck_mutants.named.base import Mutant
 from joincheck_reference import Graph, Node
-from joincheck_reference.validation import is_valid, problems
+from joincheck_reference.admission import is_valid, problems
 
 
 def valid_but_for(graph: Graph, code: str) -> bool:

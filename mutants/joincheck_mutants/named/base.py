@@ -1,9 +1,9 @@
 from typing import ClassVar
 
-from joincheck_reference import ReferenceExecutor
+from joincheck_reference.executor.core import CoreExecutor
 
 
-class Mutant(ReferenceExecutor):
+class Mutant(CoreExecutor):
     breaks: ClassVar[str]
     """The property that must catch it."""
     subtle: ClassVar[bool] = False

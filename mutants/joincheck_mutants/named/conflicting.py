@@ -127,4 +127,5 @@ class RefusesWhatItPromisedToMerge(Mutant):
     profile = Profile.DECLARATION_ORDER
 
     def decide(self, state: State) -> Decision:
-        return interpreter.decide(self.plan, Profile.FAIL_CLOSED, self.endings, state)
+        reason = interpreter.verdict(self.plan, Profile.FAIL_CLOSED, self.endings, state)
+        return interpreter.DECISIONS[reason]

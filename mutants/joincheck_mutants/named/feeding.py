@@ -1,7 +1,7 @@
 """Mistakes in what a step receives."""
 
 from joincheck_mutants.named.base import Mutant
-from joincheck_reference import Node, interpreter
+from joincheck_reference import Node, states
 from joincheck_reference.values import Json, State, clone
 
 
@@ -49,7 +49,7 @@ class SharesInputsWithTheState(Mutant):
     breaks = "isolation"
 
     def inputs(self, node: Node) -> Json:
-        return interpreter.inputs(node, self.view(node))
+        return states.inputs(node, self.view(node))
 
 
 class CopiesInputsTwoLevelsDeep(Mutant):
@@ -57,7 +57,7 @@ class CopiesInputsTwoLevelsDeep(Mutant):
     subtle = True
 
     def inputs(self, node: Node) -> Json:
-        inputs = interpreter.inputs(node, self.view(node))
+        inputs = states.inputs(node, self.view(node))
         return {k: v.copy() if isinstance(v, dict | list) else v for k, v in inputs.items()}
 
 
@@ -83,7 +83,7 @@ class SeesOnlyDirectDependencies(Mutant):
 
     def view(self, node: Node) -> State:
         parents = (each for each in self.plan.order if each.id in node.depends_on)
-        return interpreter.state_after(self.plan, self.request, self.endings, parents)
+        return states.state_after(self.plan, self.request, self.endings, parents)
 
 
 class SeesOnlyTheRequest(Mutant):

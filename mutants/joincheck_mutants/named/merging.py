@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from joincheck_mutants.named.base import Mutant
-from joincheck_reference import Decision, Node, Plan, Profile, interpreter
+from joincheck_reference import Decision, Node, Plan, Profile, states
 from joincheck_reference.paths import read, write
 from joincheck_reference.values import State, Writes
 
@@ -15,7 +15,7 @@ class _Folding(Mutant):
         results = [self.succeeded[name] for name in names if name in self.succeeded]
         for path in (path for path, name in self.graph.reducers.items() if name == "append"):
             appends = [{path: each[path]} for each in results if path in each]
-            merged = interpreter.merge(self.graph, self.request, appends)
+            merged = states.merge(self.graph, self.request, appends)
             if appends:
                 write(state, path, read(merged, path))
         return state
@@ -51,7 +51,7 @@ class LastToFinishWins(Mutant):
     def combine(self) -> State:
         waited = {node.id for node in self.awaited()}
         results = (writes for name, writes in self.succeeded.items() if name in waited)
-        return interpreter.merge(self.graph, self.request, results)
+        return states.merge(self.graph, self.request, results)
 
 
 class RecordsTheWorkerCount(Mutant):
@@ -77,7 +77,7 @@ class ReadAwaitWrite(Mutant):
 
     def combine(self) -> State:
         kept = (node for node in self.awaited() if node.id in self.saved)
-        return interpreter.state_after(self.plan, self.request, self.endings, kept)
+        return states.state_after(self.plan, self.request, self.endings, kept)
 
 
 class DropsFalsyWrites(Mutant):
@@ -113,7 +113,7 @@ class ReducersForgetTheRequest(Mutant):
 
     def combine(self) -> State:
         request = {k: v for k, v in self.request.items() if k not in self.graph.reducers}
-        return self.request | interpreter.combined(self.plan, request, self.endings)
+        return self.request | states.combined(self.plan, request, self.endings)
 
 
 class MaxStartsAtZero(Mutant):
@@ -122,14 +122,14 @@ class MaxStartsAtZero(Mutant):
 
     def combine(self) -> State:
         zeros = [{path: 0} for path, name in self.graph.reducers.items() if name == "max"]
-        return interpreter.merge(self.graph, super().combine(), zeros)
+        return states.merge(self.graph, super().combine(), zeros)
 
 
 class ReleasesDetachedWrites(Mutant):
     breaks = "final-state"
 
     def combine(self) -> State:
-        return interpreter.state_after(self.plan, self.request, self.endings, self.plan.order)
+        return states.state_after(self.plan, self.request, self.endings, self.plan.order)
 
 
 class KeepsOnlyANodesFirstWrite(Mutant):
@@ -137,9 +137,7 @@ class KeepsOnlyANodesFirstWrite(Mutant):
 
     def combine(self) -> State:
         results = (self.succeeded.get(node.id, {}) for node in self.awaited())
-        return interpreter.merge(
-            self.graph, self.request, (dict([*w.items()][:1]) for w in results)
-        )
+        return states.merge(self.graph, self.request, (dict([*w.items()][:1]) for w in results))
 
 
 class KeepsWhatAFailedAttemptWrote(Mutant):
@@ -149,7 +147,7 @@ class KeepsWhatAFailedAttemptWrote(Mutant):
         try:
             return await super().attempt(node)
         except self.world.StepFailed as error:
-            self.request = interpreter.merge(self.graph, self.request, [error.writes])
+            self.request = states.merge(self.graph, self.request, [error.writes])
             raise
 
 

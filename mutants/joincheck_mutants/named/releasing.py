@@ -3,7 +3,7 @@
 import asyncio
 
 from joincheck_mutants.named.base import Mutant
-from joincheck_reference import Decision, Node, interpreter
+from joincheck_reference import Decision, Node, states
 from joincheck_reference.values import Json, State, Writes
 
 
@@ -94,7 +94,7 @@ class LateWritesReachTheReleasedState(Mutant):
     def succeed(self, node: Node, writes: Writes) -> None:
         super().succeed(node, writes)
         if hasattr(self, "live"):
-            self.live.update(interpreter.merge(self.graph, self.live, [writes]))
+            self.live.update(states.merge(self.graph, self.live, [writes]))
 
 
 class LateAppendsReachTheReleasedList(Mutant):

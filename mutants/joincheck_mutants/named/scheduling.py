@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 
 from joincheck_mutants.named.base import Mutant
 from joincheck_reference import Node
-from joincheck_reference.executor import RunStopped
+from joincheck_reference.executor.core import RunStopped
 
 Slots = AbstractAsyncContextManager[object]
 

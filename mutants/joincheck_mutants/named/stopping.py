@@ -3,7 +3,7 @@
 import asyncio
 
 from joincheck_mutants.named.base import Mutant
-from joincheck_reference import Decision, Node, interpreter
+from joincheck_reference import Decision, Node, interpreter, states
 from joincheck_reference.values import State
 
 
@@ -76,7 +76,7 @@ class CommitsTheFirstOfAConflict(Mutant):
 
     def committed(self) -> State:
         for pair in interpreter.realised_conflicts(self.plan, self.endings):
-            return interpreter.state_after(self.plan, self.request, self.endings, [pair.outer])
+            return states.state_after(self.plan, self.request, self.endings, [pair.outer])
         return self.request
 
 
@@ -90,7 +90,7 @@ class CommitsWhatFinishedBelowTheFailure(Mutant):
         if (cause := self.cause()) is None or self.plan.conflicts:
             return self.request
         others = (n for n in self.awaited() if self.plan.depth[n.id] != self.plan.depth[cause])
-        return interpreter.state_after(self.plan, self.request, self.endings, others)
+        return states.state_after(self.plan, self.request, self.endings, others)
 
 
 class BlamesTheFirstToFail(Mutant):

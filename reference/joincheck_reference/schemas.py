@@ -1,4 +1,4 @@
-"""Shape checks against the published JSON Schemas."""
+"""Checks against the published JSON Schemas, and of the schemas that a graph holds."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -33,24 +33,34 @@ class Schema:
             return False
         return True
 
-    def explain(self, data: Json) -> list[str]:
-        return [_describe(error, "") for error in Draft7Validator(self.document).iter_errors(data)]
+    def failures(self, data: Json) -> Iterable[ValidationError]:
+        return () if self.accepts(data) else Draft7Validator(self.document).iter_errors(data)
 
     def errors(self, data: Json) -> list[str]:
-        return [] if self.accepts(data) else self.explain(data)
+        return [describe(error, "") for error in self.failures(data)]
 
 
 GRAPH_SCHEMA = Schema(json.loads((files(__package__) / "graph.schema.json").read_bytes()))
 
 
-def postcondition_errors(postconditions: Iterable[Json]) -> Iterator[str]:
-    """A postcondition is a draft-07 schema that refers to nothing outside itself."""
+def embedded_schemas(document: Json) -> Iterator[tuple[str, Json]]:
+    """Each schema in a well-shaped graph, with its place."""
+    owners = [("", document)]
+    owners += [(f"groups[{i}].", group) for i, group in enumerate(document.get("groups", ()))]
+    for prefix, owner in owners:
+        for index, schema in enumerate(owner.get("postconditions", ())):
+            yield f"{prefix}postconditions[{index}]", schema
+    for path, schemas in document.get("reducer_schemas", {}).items():
+        yield from ((f"reducer_schemas.{path}.{side}", each) for side, each in schemas.items())
+
+
+def embedded_schema_errors(document: Json) -> Iterator[str]:
+    """Each must be a draft-07 schema that refers to nothing outside itself."""
     metaschema = Draft7Validator(
         Draft7Validator.META_SCHEMA, format_checker=Draft7Validator.FORMAT_CHECKER
     )
-    for index, schema in enumerate(postconditions):
-        place = f"postconditions[{index}]"
-        errors = [_describe(error, place) for error in metaschema.iter_errors(schema)]
+    for place, schema in embedded_schemas(document):
+        errors = [describe(error, place) for error in metaschema.iter_errors(schema)]
         yield from errors or (f"{place}: {error}" for error in _reference_errors(schema))
 
 
@@ -71,11 +81,11 @@ def _reference_errors(schema: Json) -> Iterator[str]:
         yield "its $ref leads back to itself without end"
 
 
-def _describe(error: ValidationError, root: str) -> str:
+def describe(error: ValidationError, root: str) -> str:
     steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in error.absolute_path)
     place = (root + "".join(steps)).lstrip(".") or "top level"
     value = abbreviated(error.instance)
-    if error.validator == "not":
+    if error.validator in ("not", "pattern") and not root:
         schema: Json = error.schema
         return f"{place}: {value} is not {schema['description']}"
     if error.validator == "maxItems":

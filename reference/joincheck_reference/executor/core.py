@@ -1,25 +1,27 @@
-"""The reference executor: a dataflow scheduler on asyncio that fails fast.
+"""The core of the reference executor: a dataflow scheduler on asyncio that fails fast.
 
-It is judged like any other candidate. It commits nothing until it releases.
+It commits nothing until it releases. Its methods are small, so that a further feature or a
+mutant can override one.
 """
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
-from typing import Any
+from typing import Any, NoReturn
 
-from . import interpreter
-from .interpreter import Decision, Endings, Profile
-from .model import Graph, Node
-from .plan import Plan
-from .validation import is_valid
-from .values import Json, State, Writes, clone
+from .. import interpreter, states
+from ..admission import is_valid
+from ..interpreter import DECISIONS, Decision, Profile, Reason
+from ..model import Graph, Node
+from ..plan import Plan
+from ..states import Endings
+from ..values import Json, State, Writes, clone
 
 
 class RunStopped(Exception):
-    """A required node has failed."""
+    """How the nodes have ended already rules out a release."""
 
 
-class ReferenceExecutor:
+class CoreExecutor:
     features = {
         "admission",
         "detached",
@@ -35,25 +37,27 @@ class ReferenceExecutor:
     profile = Profile.FAIL_CLOSED
 
     def __init__(self, graph: Json) -> None:
-        self.graph = Graph.from_complete_json(graph)
+        self.document = graph
         self.succeeded: dict[str, Writes] = {}
         self.failed: list[str] = []
-        self.endings = Endings(self.succeeded, self.failed)
+        self.skipped: set[str] = set()
+        self.endings = Endings(self.succeeded, self.failed, self.skipped)
+        self.stops: set[Reason] = set()
         self.tasks: dict[str, asyncio.Task[None]] = {}
-        self.slots = self.make_slots()
 
     async def run(self, request: State, world: Any) -> Json:
         self.request, self.world = request, world
-        if not self.admits():
-            return {"decision": Decision.INVALID}
+        if refusal := self.refusal():
+            return refusal
         self.plan = self.make_plan()
+        self.slots = self.make_slots()
+        self.prepare()
         await self.run_nodes()
-        state = self.combine()
-        decision = self.decide(state)
-        if decision == Decision.RELEASED:
-            return await self.release(state)
-        self.cancel_nodes()
-        return {"decision": decision, "state": self.committed(), "cause": self.cause()}
+        return await self.conclude(self.combine())
+
+    def refusal(self) -> Json:
+        self.graph = Graph.from_complete_json(self.document)
+        return None if self.admits() else {"decision": Decision.INVALID}
 
     def admits(self) -> bool:
         return is_valid(self.graph)
@@ -65,19 +69,37 @@ class ReferenceExecutor:
         limit = self.graph.max_parallel
         return nullcontext() if limit is None else asyncio.Semaphore(limit)
 
+    def prepare(self) -> None:
+        """Called once the graph is admitted, before any node starts."""
+
     async def run_nodes(self) -> None:
         for node in self.plan.order:
             self.tasks[node.id] = asyncio.create_task(self.activate(node))
         try:
             await asyncio.gather(*(self.tasks[node.id] for node in self.awaited()))
-        except RunStopped:
-            return
+        except (RunStopped, asyncio.CancelledError):
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+
+    def stop(self, reason: Reason) -> None:
+        """End the run for a reason from outside its nodes."""
+        self.stops.add(reason)
+        self.cancel_nodes()
+
+    def deny(self, node: Node, reason: Reason) -> NoReturn:
+        """In place of an attempt. The run can do without a detached node."""
+        if node.wait:
+            self.stop(reason)
+        raise asyncio.CancelledError
 
     def awaited(self) -> list[Node]:
         return [node for node in self.plan.order if node.wait]
 
     async def activate(self, node: Node) -> None:
         await self.dependencies(node)
+        await self.perform(node)
+
+    async def perform(self, node: Node) -> None:
         for _ in range(self.attempts(node)):
             try:
                 async with self.slot(node):
@@ -109,17 +131,17 @@ class ReferenceExecutor:
             call.cancel()
 
     async def call(self, node: Node) -> Writes:
-        writes: Writes = await self.world.call(node.id, self.inputs(node))
+        writes: Writes = await self.world.call(node.step, self.inputs(node))
         return writes
 
     def timeout(self, node: Node) -> float | None:
         return None if node.timeout_ms is None else node.timeout_ms / 1000
 
     def view(self, node: Node) -> State:
-        return interpreter.view(self.plan, self.request, self.endings, node)
+        return states.view(self.plan, self.request, self.endings, node)
 
     def inputs(self, node: Node) -> Json:
-        return clone(interpreter.inputs(node, self.view(node)))
+        return clone(states.inputs(node, self.view(node)))
 
     def succeed(self, node: Node, writes: Writes) -> None:
         self.succeeded[node.id] = writes
@@ -130,10 +152,18 @@ class ReferenceExecutor:
             raise RunStopped
 
     def combine(self) -> State:
-        return interpreter.combined(self.plan, self.request, self.endings)
+        return states.combined(self.plan, self.request, self.endings)
+
+    async def conclude(self, state: State) -> Json:
+        decision = self.decide(state)
+        if decision == Decision.RELEASED:
+            return await self.release(state)
+        self.cancel_nodes()
+        return {"decision": decision, "state": self.committed(), "cause": self.cause()}
 
     def decide(self, state: State) -> Decision:
-        return interpreter.decide(self.plan, self.profile, self.endings, state)
+        self.reason = interpreter.verdict(self.plan, self.profile, self.endings, state, self.stops)
+        return DECISIONS[self.reason]
 
     async def release(self, state: State) -> Json:
         await self.world.release(state)
@@ -149,9 +179,3 @@ class ReferenceExecutor:
     def cause(self) -> str | None:
         failures = interpreter.required_failures(self.plan, self.endings)
         return failures[0].id if failures else None
-
-
-class OrderedReferenceExecutor(ReferenceExecutor):
-    """Merges conflicting siblings in the order that they are declared, instead of refusing."""
-
-    profile = Profile.DECLARATION_ORDER

@@ -1,0 +1,53 @@
+from joincheck.judging.outcome import Outcome
+from joincheck.judging.provenance import Write
+from joincheck.properties.base import (
+    TIMELINE_FAULTS,
+    FeatureProperty,
+    Finding,
+    Violation,
+    describe,
+    unless,
+)
+from joincheck_reference import Decision
+from joincheck_reference.branching import sections
+
+
+class BranchSnapshot(FeatureProperty):
+    id = "branch-snapshot"
+    rule = "a branch works on the state at its fork, and sees nothing of the branches beside it"
+    feature = "branches"
+    follows = TIMELINE_FAULTS
+
+    def on_outcome(self, outcome: Outcome) -> Finding:
+        for glimpse in outcome.glimpses:
+            if glimpse.reader and glimpse.reader.wait:
+                others = unless("isolation", "ordered-merge", "reducer-order", "atomic-commit")
+                return Violation(describe(glimpse), others, vague=True)
+        setting = outcome.run.setting
+        readers = (setting.nodes[each.node] for each in outcome.observed_inputs)
+        return any(n.depends_on and n.reads is None and setting.written_beside(n) for n in readers)
+
+
+class BranchAbort(FeatureProperty):
+    id = "branch-abort"
+    rule = "an error in a branch aborts its fork before any branch is merged"
+    feature = "branches"
+    follows = TIMELINE_FAULTS
+    needs_idle_points = True
+    needs_stopped_state = True
+
+    def on_outcome(self, outcome: Outcome) -> Finding:
+        plan, state = outcome.plan, outcome.state
+        by_failure = outcome.decision in (Decision.BLOCKED, Decision.HELD) and outcome.failures
+        if state is None or not by_failure:
+            return False
+        failed = outcome.failures[-1]
+        [fork] = (each for each in sections(plan.order, plan.unordered) if failed in each)
+
+        def is_of_the_fork(write: Write) -> bool:
+            return not write.from_failure and write.node in fork
+
+        if found := outcome.provenance.any_culprit(state, is_of_the_fork):
+            message = f"{failed.id} failed, and {found.path} of {found.node.id} was merged"
+            return Violation(message, unless("group-commit"))
+        return any(map(is_of_the_fork, outcome.provenance.writes))

@@ -1,0 +1,31 @@
+from joincheck.judging.observe import Run
+from joincheck.properties.base import Finding, Violation
+from joincheck.properties.receipt import AboutReceipts
+from joincheck.running.history import NEVER, REDELIVERY, Fate
+
+
+class LateResults(AboutReceipts):
+    id = "late-results"
+    rule = "a result that comes after the run has returned is recorded apart from the decision"
+
+    def on_timeline(self, run: Run) -> Finding:
+        history = run.recorded
+        if history.result is None:
+            return False
+        records = history.noted("record_late")
+        arrivals = [(each.answered, each.node) for each in history.attempts]
+        arrivals += [(s.moment, s.data["node"]) for s in history.signals if s.kind == REDELIVERY]
+        for moment, _, data in records:
+            if not any(node == data["node"] and arrived < moment for arrived, node in arrivals):
+                return Violation(f"a late result of {data['node']} is recorded, and none had come")
+        late = [
+            each
+            for each in history.attempts
+            if each.fate is Fate.SUCCEEDED
+            and each.answered < NEVER
+            and history.well_after(each.answered, history.result.moment)
+        ]
+        for each in late:
+            if not any(r.data["node"] == each.node and r.moment > each.answered for r in records):
+                return Violation(f"{each.node} answered after the run, and no record was made")
+        return bool(late)

@@ -1,0 +1,104 @@
+"""The first layer: types, closed lists, known fields and size limits."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from jsonschema import ValidationError
+
+from ..model import Graph, Node, core_fields
+from ..schemas import GRAPH_SCHEMA, describe
+from ..values import Json
+from .rules import Layer, Problem
+
+PREVIEW_LIMITS = {
+    "nodes": 32,
+    "max_parallel": 8,
+    "timeout_ms": 30_000,
+    "depends_on": 16,
+    "reads": 12,
+}
+
+CODES = {
+    "additionalProperties": "unknown-field",
+    "required": "missing-field",
+    "type": "wrong-type",
+    **dict.fromkeys(("enum", "const"), "not-in-list"),
+    **dict.fromkeys(("minimum", "maximum", "minItems", "maxItems"), "out-of-range"),
+    **dict.fromkeys(("pattern", "not", "minLength", "maxLength"), "bad-format"),
+    "uniqueItems": "repeated-entry",
+}
+
+
+def schema_problems(document: Json) -> list[Problem]:
+    """For a graph as a file may have it, with defaults left out."""
+    found = (p for error in GRAPH_SCHEMA.failures(document) for p in _problems(document, error))
+    return list({each[:4]: each for each in found}.values())
+
+
+def missing_core_fields(document: Json) -> list[Problem]:
+    """An executor receives every core field, and must not make up one that is missing."""
+    return [
+        Problem(Layer.SHAPE, "missing-field", node["id"], name, f"node {node['id']!r} lacks {name}")
+        for node in document["nodes"]
+        for name in core_fields(Node)
+        if name not in node
+    ]
+
+
+def limit_problems(graph: Graph) -> list[Problem]:
+    limits = PREVIEW_LIMITS | dict(graph.limits)
+    found = []
+    for node, name, size in _sizes(graph):
+        if size > limits[name]:
+            owner = "the graph" if node is None else f"node {node!r}"
+            message = f"{owner} has {name} of {size:,}, and the limit is {limits[name]:,}"
+            found.append(Problem(Layer.SHAPE, "out-of-range", node, name, message))
+    return found
+
+
+def problems(document: Json) -> list[Problem]:
+    """For a graph as an executor receives it."""
+    return (
+        schema_problems(document)
+        or missing_core_fields(document)
+        or limit_problems(Graph.from_complete_json(document))
+    )
+
+
+def with_room(graph: Graph) -> Graph:
+    """The graph, opted in to whatever larger limits it needs."""
+    limits = dict(graph.limits)
+    for _, name, size in _sizes(graph):
+        if size > limits.get(name, PREVIEW_LIMITS[name]):
+            limits[name] = size
+    return replace(graph, limits=limits)
+
+
+def _sizes(graph: Graph) -> Iterator[tuple[str | None, str, int]]:
+    yield None, "nodes", len(graph.nodes)
+    yield None, "max_parallel", graph.max_parallel or 0
+    for node in graph.nodes:
+        yield node.id, "timeout_ms", node.timeout_ms or 0
+        yield node.id, "depends_on", len(node.depends_on)
+        yield node.id, "reads", len(node.reads or ())
+
+
+def _problems(document: Json, error: ValidationError) -> Iterator[Problem]:
+    place, node = list(error.absolute_path), None
+    if place[:1] == ["nodes"] and len(place) > 1:
+        record = document["nodes"][place[1]]
+        if isinstance(record, dict) and isinstance(record.get("id"), str):
+            place, node = place[2:], record["id"]
+    for key in _keys_concerned(error) or [None]:
+        field = ".".join(str(each) for each in (*place, key) if each is not None)
+        yield Problem(Layer.SHAPE, CODES[str(error.validator)], node, field, describe(error, ""))
+
+
+def _keys_concerned(error: ValidationError) -> list[str | None]:
+    schema: Json = error.schema
+    record: Json = error.instance
+    if error.validator == "additionalProperties":
+        return [key for key in record if key not in schema["properties"]]
+    if error.validator == "required":
+        return [key for key in schema["required"] if key not in record]
+    return []

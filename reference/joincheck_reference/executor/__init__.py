@@ -1,0 +1,43 @@
+"""The reference executor: the core, and a layer for each feature that needs more than `states`.
+
+It is judged like any other candidate.
+"""
+
+from ..interpreter import Profile
+from .admitting import Admitting
+from .core import CoreExecutor
+from .durable import Durable, Fenced
+from .gating import Grouped, Phased, Routing, Wired
+from .holding import Holding
+from .interrupted import Authorized, Cancellable, Deadlined
+from .metered import Metered
+from .receipted import Receipted
+
+
+class ReferenceExecutor(
+    # For each node, and for each attempt, they have their say in this order.
+    Admitting,
+    Phased,
+    Grouped,
+    Routing,
+    Wired,
+    Durable,
+    Fenced,
+    Holding,
+    Cancellable,
+    Deadlined,
+    Authorized,
+    Metered,
+    Receipted,
+):
+    features = CoreExecutor.features | {
+        *("schema", "registry", "phases", "hold", "deadline", "budget", "cancel", "authority"),
+        *("redelivery", "restart", "receipt", "joins", "declared_reducers", "groups", "deletes"),
+        *("conditions", "loops", "branches", "unwired"),
+    }
+
+
+class OrderedReferenceExecutor(ReferenceExecutor):
+    """Merges conflicting branches in the order that they are declared, instead of refusing."""
+
+    profile = Profile.DECLARATION_ORDER

@@ -1,0 +1,31 @@
+"""Which nodes are skipped: by their condition, with their branch, or with their lap."""
+
+from .model import Node
+from .paths import read
+from .plan import Plan
+from .states import Endings, state_after, state_before
+from .values import Json, State, same
+
+
+def holds(condition: Json, state: State) -> bool:
+    return same(read(state, condition["path"]), condition["equals"])
+
+
+def lap_is_over(plan: Plan, request: State, endings: Endings, node: Node) -> bool:
+    """Whether the node's loop ended before this lap."""
+    if node.origin is None or not node.origin.lap_before:
+        return False
+    last_lap = [plan.nodes[name] for name in node.origin.lap_before]
+    so_far = (each for each in plan.order if any(plan.leads_to(each, last) for last in last_lap))
+    return not holds(node.origin.lap_condition, state_after(plan, request, endings, so_far))
+
+
+def branch_is_dead(endings: Endings, node: Node) -> bool:
+    return bool(node.feeders) and all(name in endings.skipped for name in node.feeders)
+
+
+def is_skipped(plan: Plan, request: State, endings: Endings, node: Node) -> bool:
+    """For a node whose dependencies have settled."""
+    if lap_is_over(plan, request, endings, node) or branch_is_dead(endings, node):
+        return True
+    return bool(node.when) and not holds(node.when, state_before(plan, request, endings, node))
