@@ -1,6 +1,7 @@
+import sys
 from pathlib import Path
 
-from joincheck import Verdict
+from joincheck import Command, Verdict
 from joincheck.casefile import parse_case
 from joincheck_reference import Graph
 
@@ -20,6 +21,10 @@ def graph(*nodes, **fields):
 def case(*nodes, steps=None, request=None, **fields):
     data = {"version": 1, "graph": {"nodes": list(nodes), **fields}}
     return parse_case(data | {"steps": steps or {}, "request": request or {}}, "test").case
+
+
+def served(target):
+    return Command([sys.executable, "-m", "joincheck", "serve", target])
 
 
 def verdicts(report):

@@ -9,7 +9,7 @@ from helpers import GATHER, size
 from joincheck import check, replay
 from joincheck.properties import PROPERTIES
 from joincheck_mutants.named import NAMED
-from joincheck_reference import ReferenceExecutor
+from joincheck_reference.executor.core import CoreExecutor
 
 BY_NAME = {each.__name__: each for each in NAMED}
 FIRST_FOR = {each.breaks: each for each in reversed(NAMED)}
@@ -81,7 +81,7 @@ def test_a_race_within_one_instant_is_found_with_simultaneous_completions():
 def test_a_failure_that_does_not_repeat_is_called_nondeterminism():
     runs = itertools.count()
 
-    class Flaky(ReferenceExecutor):
+    class Flaky(CoreExecutor):
         def combine(self):
             return super().combine() | ({"stray": 1} if next(runs) % 50 == 5 else {})
 

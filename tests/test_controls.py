@@ -5,10 +5,22 @@ import asyncio
 import pytest
 
 from controls import CONTROLS
-from helpers import STARTER, not_passed, verdicts
+from helpers import STARTER, verdicts
 from joincheck import Verdict, check
+from joincheck.features import FEATURES
+from joincheck.properties import PROPERTIES
 from joincheck_mutants.independent import Control
 from joincheck_reference import ReferenceExecutor
+from joincheck_reference.executor.core import CoreExecutor
+
+CORE = CoreExecutor.features
+FURTHER = {name for name, each in PROPERTIES.items() if each.needs and each.needs.isdisjoint(CORE)}
+
+
+def not_passed(report):
+    """Of the properties that its features call for."""
+    further = {name for name in FURTHER if PROPERTIES[name].needs.isdisjoint(report.features)}
+    return {k: v for k, v in verdicts(report).items() if v is not Verdict.PASS and k not in further}
 
 
 @pytest.mark.parametrize("executor", ["reference", "reference-ordered", Control, *CONTROLS])
@@ -18,7 +30,11 @@ def test_a_correct_executor_passes_every_property(executor):
     assert report.unjudged_runs == 0
 
 
-@pytest.mark.parametrize("feature", sorted(ReferenceExecutor.features))
+def test_the_reference_declares_every_feature():
+    assert ReferenceExecutor.features == FEATURES.keys()
+
+
+@pytest.mark.parametrize("feature", FEATURES)
 def test_each_feature_alone_is_enough_to_exercise_what_needs_it(feature):
     class OneFeature(ReferenceExecutor):
         features = {feature}
@@ -27,17 +43,16 @@ def test_each_feature_alone_is_enough_to_exercise_what_needs_it(feature):
 
 
 def test_undeclared_features_are_unsupported():
-    assert not_passed(check(STARTER, cases=0)) == dict.fromkeys(
-        [
-            *("admission", "attempts", "max-parallel", "prompt-release", "conflict-nested"),
-            *("reducer-order", "postconditions", "projection"),
-        ],
-        Verdict.UNSUPPORTED,
-    )
+    report = check(STARTER, cases=0)
+    assert set(verdicts(report).values()) == {"pass", "unsupported"}
+    assert set(report.with_verdict(Verdict.UNSUPPORTED)) == FURTHER | {
+        *("admission", "attempts", "max-parallel", "prompt-release", "conflict-nested"),
+        *("reducer-order", "postconditions", "projection"),
+    }
 
 
 def test_one_order_cannot_show_a_stable_hash():
-    class Serial(ReferenceExecutor):
+    class Serial(CoreExecutor):
         features = set()
 
         def make_slots(self):
@@ -47,7 +62,7 @@ def test_one_order_cannot_show_a_stable_hash():
 
 
 def test_a_detached_step_that_never_starts_shows_nothing():
-    class SkipsDetached(ReferenceExecutor):
+    class SkipsDetached(CoreExecutor):
         async def activate(self, node):
             if node.wait:
                 await super().activate(node)
@@ -56,7 +71,7 @@ def test_a_detached_step_that_never_starts_shows_nothing():
 
 
 def test_without_a_stopped_state_or_a_cause_those_properties_do_not_pass():
-    class Terse(ReferenceExecutor):
+    class Terse(CoreExecutor):
         def committed(self):
             return None
 
@@ -71,7 +86,7 @@ def test_without_a_stopped_state_or_a_cause_those_properties_do_not_pass():
 
 
 def test_an_executor_that_never_idles_is_not_judged():
-    class Spinner(ReferenceExecutor):
+    class Spinner(CoreExecutor):
         features = set()
 
         async def run_nodes(self):
@@ -84,7 +99,7 @@ def test_an_executor_that_never_idles_is_not_judged():
 
 
 def test_a_poller_that_never_decides_leaves_termination_open():
-    class PollsForEver(ReferenceExecutor):
+    class PollsForEver(CoreExecutor):
         features = set()
 
         async def run_nodes(self):

@@ -60,8 +60,7 @@ def cases():
 
 def test_each_case_says_something_of_its_own(cases):
     assert [name(path) for path, each in cases.items() if not (each.about or "").strip()] == []
-    twins = ["directed/detached-is-no-cause", "directed/optional-is-no-cause"]
-    assert [each for each in alike(cases, lambda saved: saved.about) if each != twins] == []
+    assert list(alike(cases, lambda saved: saved.about)) == []
 
 
 def test_no_two_cases_are_the_same(cases):

@@ -21,12 +21,15 @@ from joincheck.scheduling.explore import Reach
 from joincheck.setting import Promises, Setting
 from joincheck_mutants.named import NAMED
 from joincheck_reference import Plan, Profile, problems
-from joincheck_reference.admission import RULES
+from joincheck_reference.admission import registry
+from joincheck_reference.executor.core import CoreExecutor
+
+CORE = CoreExecutor.features
 
 
 @cache
 def generated():
-    return list(sample(strategies.cases(FEATURES), 0, range(1200)))
+    return list(sample(strategies.cases(CORE), 0, range(1200)))
 
 
 def valid(cases):
@@ -59,7 +62,7 @@ def test_cases_are_fair_and_use_only_what_is_declared(features, profile, conflic
 
 
 def test_every_case_survives_being_saved():
-    for case in generated()[:200]:
+    for case in sample(strategies.cases(FEATURES), 0, range(200)):
         assert parse_case(CaseFile(case).to_json(), "test").case == case
 
 
@@ -111,25 +114,53 @@ def test_generation_reaches(situation):
     assert any(SITUATIONS[situation](case, plan) for case, plan in valid(generated()))
 
 
-def test_generation_reaches_every_kind_of_invalid_graph():
-    every = strategies.graphs({"admission", "optional", "detached", "projection"}, max_nodes=5)
-    codes = {p.code for each in sample(every, 0, range(1200)) for p in problems(each)}
-    assert codes == {rule.code for rule in RULES}
+@pytest.mark.parametrize(
+    ("features", "codes"),
+    [
+        ("admission", "duplicate-id missing-dependency cycle"),
+        ("admission optional", "required-continues optional-stops"),
+        ("admission detached", "required-detached detached-dependency"),
+        ("admission projection", "stale-read"),
+        ("admission phases", "phase-inversion trace-with-content"),
+        ("admission hold", "hold-without-owner"),
+        ("admission joins", "unsound-join"),
+        ("admission loops", "bad-loop-member leaky-loop"),
+        ("admission groups", "bad-group-member"),
+        ("admission branches", "crossed-branches"),
+        ("schema", "shared-slot"),
+        ("schema registry", " ".join(rule.code for rule in registry.RULES)),
+    ],
+)
+def test_generation_reaches_each_kind_of_invalid_graph(features, codes, monkeypatch):
+    for name in features.split():
+        monkeypatch.setattr(FEATURES[name], "share", 1)
+    wanted = set(codes.split())
+    for graph in sample(strategies.graphs(features.split(), max_nodes=5), 0, range(500)):
+        if not (wanted := wanted - {each.code for each in problems(graph)}):
+            break
+    assert wanted == set()
 
 
 @pytest.mark.parametrize("target", ["reference", "reference-ordered"])
 def test_generated_cases_alone_exercise_every_property(target):
     def job(candidate):
         campaign = Campaign(candidate, 0, Reach())
-        for setting in campaign.generated(200):
-            campaign.judge(setting)
-        return campaign.report(campaign.subjects(), {})
+        for planned in campaign.generated(1000):
+            campaign.judge(*planned)
+            report = campaign.report(campaign.subjects(), {})
+            if not report.with_verdict("inconclusive"):
+                break
+        return report
 
-    assert {each.verdict for each in with_candidate(target, job).properties.values()} == {"pass"}
+    report = with_candidate(target, job)
+    assert ({each.verdict for each in report.properties.values()}, report.other_failures) == (
+        {"pass"},
+        (),
+    )
 
 
 def test_an_example_depends_only_on_the_seed_and_its_number():
-    strategy = strategies.cases(FEATURES)
+    strategy = strategies.cases(CORE)
     assert list(sample(strategy, 0, [17, 3])) == [generated()[17], generated()[3]]
     assert list(sample(strategy, 1, range(5))) != generated()[:5]
 

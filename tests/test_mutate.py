@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tomllib
 from contextlib import chdir
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from joincheck_mutants.source import mutants_of, python_files
 from joincheck_mutants.trial import Effort, Kill, Result, Trial
 
 REFERENCE = ROOT / "reference/joincheck_reference"
+CORE = "joincheck_reference.executor.core:CoreExecutor"
 STARTER_FILE = ROOT / "harness/joincheck/starters/starter.py"
 
 # The pool forks, and newer Pythons warn of that in a process that has threads, as xdist's do.
@@ -43,7 +45,7 @@ def trial_of(file, old, new):
     source = (REFERENCE / file).read_text()
     assert old in source
     patch = Patch(python_files([REFERENCE]), REFERENCE / file, source.replace(old, new))
-    [(_, result)] = run_trials([Trial("reference", Effort(0), patch)], patience=5)
+    [(_, result)] = run_trials([Trial(CORE, Effort(0), patch)], patience=5)
     return result
 
 
@@ -55,20 +57,23 @@ def test_the_judge_keeps_its_own_interpreter():
 @pytest.mark.parametrize(
     ("replacement", "kill"),
     [
-        ("return True and is_valid(self.graph)", None),
+        ("return not list(self.compiled.graph_errors)", None),
         ("return 1 / 0", Kill.CRASH),
         ("__import__('os')._exit(0)", Kill.CRASH),
         ("while True: pass", Kill.TIMEOUT),
     ],
 )
 def test_crashes_and_timeouts_are_counted_apart(replacement, kill):
-    assert trial_of("executor.py", "return is_valid(self.graph)", replacement).kill is kill
+    assert (
+        trial_of("executor/core.py", "return not self.compiled.graph_errors", replacement).kill
+        is kill
+    )
 
 
 def test_the_mutants_are_those_that_mutmut_itself_makes(tmp_path):
     from mutmut.mutation.file_mutation import mutate_file_contents
 
-    file = REFERENCE / "executor.py"
+    file = REFERENCE / "executor/core.py"
     ours = list(mutants_of(file))
     with chdir(tmp_path):
         assert len(ours) == len(mutate_file_contents(file.name, file.read_text()).mutant_names)
@@ -80,6 +85,13 @@ def test_a_mutants_name_survives_edits_elsewhere(tmp_path):
         (tmp_path / "m.py").write_text(f"def f(x):\n{preamble}    return x + 1\n")
         names.append({each.change for each in mutants_of(tmp_path / "m.py")})
     assert "return x + 1 => return x - 1" in names[0] <= names[1]
+
+
+def test_each_equivalent_is_a_mutant_that_still_exists():
+    listing = tomllib.loads((ROOT / "mutants/joincheck_mutants/equivalents.toml").read_text())
+    listed = {name for each in listing["equivalent"] for name in each["mutants"]}
+    files = [f for f in python_files([REFERENCE]) if any(n.startswith(f.name) for n in listed)]
+    assert listed - {each.name for file in files for each in mutants_of(file)} == set()
 
 
 @pytest.mark.parametrize(

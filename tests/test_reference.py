@@ -5,13 +5,14 @@ import hashlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from jsonschema import Draft7Validator
 
 from helpers import graph, node
 from joincheck import strategies
 from joincheck.features import FEATURES
 from joincheck_reference import Graph, Plan, Profile, interpreter, problems, state_hash, states
 from joincheck_reference.paths import overlap, write
-from joincheck_reference.schemas import GRAPH_SCHEMA, postcondition_errors
+from joincheck_reference.schemas import GRAPH_SCHEMA, embedded_schema_errors
 from joincheck_reference.states import Endings
 from joincheck_reference.values import same
 
@@ -148,7 +149,9 @@ def test_the_quick_and_the_explaining_validator_agree(generated, data):
         record[key] = data.draw(
             ODD | st.lists(ODD, max_size=2) | st.dictionaries(names, st.just("sum"))
         )
-        assert GRAPH_SCHEMA.accepts(document) == (not GRAPH_SCHEMA.explain(document))
+        assert GRAPH_SCHEMA.accepts(document) == Draft7Validator(GRAPH_SCHEMA.document).is_valid(
+            document
+        )
         record.clear()
         record.update(before)
 
@@ -163,4 +166,4 @@ def test_the_quick_and_the_explaining_validator_agree(generated, data):
     ],
 )
 def test_unusable_postconditions_are_named(schema, complaint):
-    assert complaint in next(postcondition_errors([schema]))
+    assert complaint in next(embedded_schema_errors({"postconditions": [schema]}))

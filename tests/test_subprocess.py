@@ -11,14 +11,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from helpers import GATHER, ROOT, not_passed, verdicts
+from helpers import GATHER, ROOT, not_passed, served, verdicts
 from joincheck import Command, check, replay
 from joincheck.files import schema_document
 from joincheck.transports import remote
-
-
-def served(target):
-    return Command([sys.executable, "-m", "joincheck", "serve", target])
 
 
 def child(mistake, run):
@@ -60,7 +56,7 @@ def test_every_message_fits_the_published_schema(monkeypatch):
 
     monkeypatch.setattr(remote.Remote, "exchange", watched)
     check(served("reference"), cases=0)
-    assert len(seen) == 11  # all but "crash" and "error"
+    assert len(seen) == 12  # all but "crash" and "error"
     for message in seen.values():
         validator.validate(message)
 

@@ -53,7 +53,7 @@ def _differences(expect: Json, run: Run) -> Iterator[str]:
         if key in _PARTIAL:
             actual = {name: actual.get(name) for name in expected}
         if not same(sorted(expected) if key in ("errors", "late") else expected, actual):
-            gives = f"the contract gives {show(actual)} ({narrate(run)})"
+            gives = f"the reference gives {show(actual)} ({narrate(run)})"
             yield f"expect.{key} is {show(expected)}, and {gives}"
 
 

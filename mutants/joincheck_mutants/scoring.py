@@ -10,7 +10,7 @@ from typing import Any
 
 import joincheck_reference
 from joincheck.checking import Progress
-from joincheck.corpus import directed_cases, directed_settings
+from joincheck.corpus import directed_settings
 from joincheck.errors import InputError
 from joincheck.setting import Promises
 from joincheck.targets import invocation
@@ -20,7 +20,7 @@ from joincheck_mutants.patching import Patch, label
 from joincheck_mutants.pool import run_trials
 from joincheck_mutants.scorecard import Entry, Scorecard, SetScore
 from joincheck_mutants.source import mutants_of, python_files
-from joincheck_mutants.trial import Effort, Result, Trial
+from joincheck_mutants.trial import MATRIX_CASES, Effort, Result, Trial
 from joincheck_reference import Profile
 
 CONTROL_PATIENCE = 120.0
@@ -83,13 +83,7 @@ def _score_classes(
     _pass_controls([Trial(invocation(each)[0], effort) for each in controls], progress)
     breaks = [vars(each)["breaks"] for each in mutants]
     trials = [
-        Trial(
-            invocation(each)[0],
-            effort,
-            None,
-            own if own_property_only else None,
-            True,
-        )
+        Trial(invocation(each)[0], effort, None, own if own_property_only else None, MATRIX_CASES)
         for each, own in zip(mutants, breaks, strict=True)
     ]
     results = _run(trials, MIN_PATIENCE, "running mutants", progress)
@@ -104,22 +98,30 @@ def _score_classes(
 def _mutate_source(
     target: str, sources: frozenset[Path], effort: Effort, progress: Progress
 ) -> list[Entry]:
-    directed_cases()  # once here, instead of once in every child
-    [control] = _pass_controls([Trial(target, effort, Patch(sources), record_calls=True)], progress)
-    loaded = {file for file, _ in control.called}
+    [control] = _pass_controls(
+        [Trial(target, effort, Patch(sources), record_coverage=True)], progress
+    )
+    coverage = control.coverage
+    assert coverage is not None
+    directed_settings(control.promises)  # once here, instead of once in every child
+    loaded = {file for file, _ in coverage.called}
     mutants = [m for file in sorted(sources) if label(file) in loaded for m in mutants_of(file)]
-    live = [each for each in mutants if (label(each.file), each.function) in control.called]
+    live = [each for each in mutants if (label(each.file), each.function) in coverage.called]
     if not live:
         raise InputError(f"{target} calls no function in the source given, so none can be mutated")
-    trials = [Trial(target, effort, Patch(sources, each.file, each.source)) for each in live]
+    trials = [
+        Trial(
+            target,
+            effort,
+            Patch(sources, each.file, each.source),
+            first=coverage.best_first(label(each.file), each.line),
+        )
+        for each in live
+    ]
     patience = max(MIN_PATIENCE, control.seconds)
     results = dict(zip(live, _run(trials, patience, "running mutants", progress), strict=True))
     return [
-        Entry(
-            f"{each.file.name}: {each.function}: {each.change}",
-            results.get(each, Result(detail=_NEVER_CALLED)),
-            each.diff,
-        )
+        Entry(each.name, results.get(each, Result(detail=_NEVER_CALLED)), each.diff)
         for each in mutants
     ]
 

@@ -5,6 +5,7 @@ import tempfile
 import tokenize
 from collections.abc import Iterable, Iterator
 from contextlib import chdir
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,12 @@ class SourceMutant(NamedTuple):
     change: str
     """The changed lines, as `before => after`. No edit elsewhere alters it."""
     diff: str
+    line: int
+    """The first that differs."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.file.name}: {self.function}: {self.change}"
 
 
 def python_files(paths: Iterable[Path]) -> frozenset[Path]:
@@ -60,14 +67,12 @@ def mutants_of(file: Path) -> Iterator[SourceMutant]:
             yield SourceMutant(file, function, source, *_compare(original, source, file.name))
 
 
-def _compare(original: str, mutated: str, name: str) -> tuple[str, str]:
-    diff = list(
-        difflib.unified_diff(
-            original.splitlines(), mutated.splitlines(), name, name, n=1, lineterm=""
-        )
-    )
+def _compare(original: str, mutated: str, name: str) -> tuple[str, str, int]:
+    texts = original.splitlines(), mutated.splitlines()
+    diff = list(difflib.unified_diff(*texts, name, name, n=1, lineterm=""))
     before, after = (
         " ".join(word for line in diff[2:] if line[0] == sign for word in line[1:].split())
         for sign in "-+"
     )
-    return f"{before} => {after}", "\n".join(diff)
+    line = next(n for n, (old, new) in enumerate(zip_longest(*texts), 1) if old != new)
+    return f"{before} => {after}", "\n".join(diff), line

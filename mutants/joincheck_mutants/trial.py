@@ -1,15 +1,13 @@
 """One conformance run against one mutant, stopped as soon as its fate is certain."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import partial
 from itertools import chain
 from math import inf
-from types import FrameType
 from typing import NamedTuple
 
 from joincheck.campaign import Campaign
@@ -17,7 +15,12 @@ from joincheck.candidate import Candidate, with_candidate
 from joincheck.defaults import DEFAULT_SEED
 from joincheck.errors import JoincheckError
 from joincheck.scheduling.explore import Reach
-from joincheck_mutants.patching import Patch
+from joincheck.setting import Promises
+from joincheck_mutants.coverage import Coverage
+from joincheck_mutants.patching import Patch, label
+
+MATRIX_CASES = 20
+"""Cases to run after a kill, to see which other properties notice."""
 
 
 class Effort(NamedTuple):
@@ -42,9 +45,11 @@ class Trial(NamedTuple):
     patch: Patch | None = None
     breaks: str | None = None
     """The only property that counts as a kill."""
-    whole_matrix: bool = False
-    """Run all small directed cases even after the kill, to see each property that notices."""
-    record_calls: bool = False
+    afterwards: int = 0
+    """How many more cases to run after the kill."""
+    first: tuple[int, ...] = ()
+    """The numbers of the directed cases to begin with."""
+    record_coverage: bool = False
 
 
 @dataclass
@@ -56,8 +61,8 @@ class Result:
     seconds: float = 0.0
     """Both count up to the kill, or to the end for a survivor."""
     detail: str = ""
-    called: set[tuple[str, str]] = field(default_factory=set)
-    """Files and qualified names, if `record_calls` was set."""
+    promises: Promises = field(default_factory=lambda: Promises(frozenset()))
+    coverage: Coverage | None = None
 
 
 def conduct(trial: Trial, still_alive: Callable[[], None]) -> Result:
@@ -65,8 +70,10 @@ def conduct(trial: Trial, still_alive: Callable[[], None]) -> Result:
     result = Result()
     if trial.patch:
         trial.patch.install()
+        if trial.record_coverage:
+            result.coverage = Coverage(set(map(label, trial.patch.files)))
     try:
-        with _recording(result.called) if trial.record_calls else nullcontext():
+        with result.coverage.recording() if result.coverage else nullcontext():
             with_candidate(trial.target, partial(_judge, trial, result, still_alive), patience=inf)
     except JoincheckError as error:
         result.kill, result.detail = result.kill or Kill.CRASH, str(error)
@@ -77,16 +84,20 @@ def _judge(
     trial: Trial, result: Result, still_alive: Callable[[], None], candidate: Candidate
 ) -> None:
     campaign = Campaign(candidate, trial.effort.seed, Reach())
-    tally = campaign.tally
+    tally, result.promises = campaign.tally, candidate.promises
     counted = {each.id for each in campaign.subjects(trial.effort.only)}
     killers = {trial.breaks} if trial.breaks else counted
     directed = campaign.directed()
     count = campaign.case_count(trial.effort.cases)
-    small = sum(len(each.setting.nodes) <= 3 for each in directed)
+    numbers = dict.fromkeys([*trial.first, *range(len(directed))])
+    directed = [directed[number] for number in numbers if number < len(directed)]
+    last = inf
     started = time.perf_counter()
     campaign.smoke_test()
     for planned in chain(directed, campaign.generated(count)):
         still_alive()
+        if result.coverage:
+            result.coverage.case = tally.cases
         campaign.judge(*planned)
         if campaign.mishaps:
             raise JoincheckError(campaign.mishaps[0].message)
@@ -94,8 +105,9 @@ def _judge(
             result.cases, result.seconds = tally.cases, time.perf_counter() - started
             result.properties = list(tally.root_causes())
         # A failure that another fault could explain stands only at the end, as in a full run.
-        certain = killers & tally.certain() or (tally.unjudged and not trial.breaks)
-        if certain and not (trial.whole_matrix and tally.cases < small):
+        if killers & tally.certain() or (tally.unjudged and not trial.breaks):
+            last = min(last, tally.cases + trial.afterwards)
+        if tally.cases >= last:
             break
     failed = {name: each for name, each in tally.root_causes().items() if name in counted}
     if failed:
@@ -108,15 +120,3 @@ def _judge(
         result.detail = failures[0].violation.message
     elif tally.unjudged and not trial.breaks:
         result.kill, result.detail = Kill.TIMEOUT, "a run neither ended nor came to rest"
-
-
-@contextmanager
-def _recording(called: set[tuple[str, str]]) -> Iterator[None]:
-    def note(frame: FrameType, event: str, argument: object) -> None:
-        called.add((frame.f_code.co_filename, frame.f_code.co_qualname))
-
-    sys.settrace(note)
-    try:
-        yield
-    finally:
-        sys.settrace(None)

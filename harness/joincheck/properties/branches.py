@@ -8,7 +8,7 @@ from joincheck.properties.base import (
     describe,
     unless,
 )
-from joincheck_reference import Decision
+from joincheck_reference import Decision, Profile
 from joincheck_reference.branching import sections
 
 
@@ -30,7 +30,7 @@ class BranchSnapshot(FeatureProperty):
 
 class BranchAbort(FeatureProperty):
     id = "branch-abort"
-    rule = "an error in a branch aborts its fork before any branch is merged"
+    rule = "the earliest-declared error aborts its fork before any branch is merged"
     feature = "branches"
     follows = TIMELINE_FAULTS
     needs_idle_points = True
@@ -38,8 +38,15 @@ class BranchAbort(FeatureProperty):
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         plan, state = outcome.plan, outcome.state
-        by_failure = outcome.decision in (Decision.BLOCKED, Decision.HELD) and outcome.failures
-        if state is None or not by_failure:
+        if outcome.decision not in (Decision.BLOCKED, Decision.HELD) or not outcome.failures:
+            return False
+        if outcome.profile is Profile.DECLARATION_ORDER and not outcome.run.stops:
+            first = outcome.failures[0]
+            for node in plan.order[: plan.position[first.id]]:
+                if node.wait and not outcome.endings.has_settled(node.id):
+                    earlier = f"the earlier-declared {node.id}"
+                    return Violation(f"{first.id} ended the run before {earlier} could fail")
+        if state is None:
             return False
         failed = outcome.failures[-1]
         [fork] = (each for each in sections(plan.order, plan.unordered) if failed in each)

@@ -32,8 +32,11 @@ class Cancellation(FeatureProperty):
             return Violation("the input boundary opened after the caller had cancelled")
         if run.decision in (None, Decision.CANCELLED):
             return run.decision is not None and run.completed() > cancelled
+        completed = (
+            run.completed() if run.decision in (Decision.RELEASED, Decision.INVALID) else NEVER
+        )
         others = (moment for reason, moment in run.stops.items() if reason is not Reason.CANCELLED)
-        settled = min(run.completed(), run.first_failure, *others)
+        settled = min(completed, run.first_failure, *others)
         refused = run.decision is Decision.CONFLICT and run.setting.plan.conflicts
         if history.well_after(settled, cancelled) and not refused:
             return Violation(f"the caller cancelled first, and the run was {run.decision}")

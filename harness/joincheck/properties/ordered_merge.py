@@ -2,6 +2,7 @@ from joincheck.fairness import are_siblings
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.properties.base import Finding, Property, Violation, describe
 from joincheck_reference import Decision, Profile
+from joincheck_reference.interpreter import DECISIONS, failure_reason
 from joincheck_reference.paths import overlap
 
 
@@ -24,7 +25,8 @@ class OrderedMerge(Property):
     def on_outcome(self, outcome: Outcome) -> Finding:
         if outcome.decision is Decision.CONFLICT and outcome.plan.conflicts:
             return Violation("a conflict was refused instead of merged")
-        failures, cause = outcome.failures, outcome.run.cause
+        cause = outcome.run.cause
+        failures = [n for n in outcome.failures if DECISIONS[failure_reason(n)] is outcome.decision]
         if (
             cause in [node.id for node in failures[1:]]
             and (outcome.graph.branches or all(are_siblings(failures[0], n) for n in failures))

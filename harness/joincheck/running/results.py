@@ -23,7 +23,7 @@ _NOTES: dict[str, dict[str, type]] = {
     "record_late": {"node": str},
     "save": {"key": str, "value": object},
 }
-_TYPE_NAMES = {str: "a string", int: "an integer from 0", object: "JSON"}
+_TYPE_NAMES = {str: "a string", int: "an integer", object: "JSON"}
 _DECISIONS = {decision.value: decision for decision in Decision}
 
 
@@ -58,7 +58,7 @@ def checked_note(kind: str, data: Json) -> Json:
         raise AdapterError(f"the kind of a note is one of {', '.join(_NOTES)}, not {kind!r}")
     for name, wanted in _NOTES[kind].items():
         value = data.get(name)
-        if not isinstance(value, wanted) or (wanted is int and int(data[name]) < 0):
+        if not isinstance(value, wanted):
             must = f"must be {_TYPE_NAMES[wanted]}, not {abbreviated(value)}"
             raise AdapterError(f"{name!r} given to world.{kind} {must}")
     return thaw(snapshot({k: data.get(k) for k in _NOTES[kind]}, f"what world.{kind} was given"))

@@ -1,22 +1,18 @@
 """Faulty executors, each the reference with one mistake, and named for it."""
 
-from joincheck_mutants.named import (
-    admitting,
-    attempting,
-    conflicting,
-    feeding,
-    merging,
-    releasing,
-    scheduling,
-    stopping,
-)
+from importlib import import_module
+
 from joincheck_mutants.named.base import Mutant
 
-_MODULES = (admitting, scheduling, attempting, feeding, conflicting, merging, releasing, stopping)
+_MODULES = (
+    *("admitting", "scheduling", "attempting", "feeding", "conflicting", "merging", "releasing"),
+    *("stopping", "refusing", "bounding", "spending", "interrupting", "repeating", "accounting"),
+    *("composing", "routing"),
+)
 
 NAMED: list[type[Mutant]] = [
     each
     for module in _MODULES
-    for each in vars(module).values()
+    for each in vars(import_module(f"{__name__}.{module}")).values()
     if isinstance(each, type) and "breaks" in vars(each)
 ]

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from joincheck_mutants.named.base import Mutant
-from joincheck_reference import Graph, Node
+from joincheck_reference import Graph, Node, Plan
 from joincheck_reference.admission import is_valid, problems
 
 
@@ -36,7 +36,10 @@ class LastDuplicateIdWins(Mutant):
     def admits(self) -> bool:
         by_id = {node.id: node for node in self.graph.nodes}
         self.graph = replace(self.graph, nodes=tuple(by_id.values()))
-        return super().admits()
+        return is_valid(self.graph)
+
+    def make_plan(self) -> Plan:
+        return Plan(self.graph)
 
 
 class LetsRequiredNodesContinue(Mutant):

@@ -99,7 +99,7 @@ class TakesATextPrefixForAConflict(Mutant):
     def make_plan(self) -> Plan:
         plan = super().make_plan()
         writes = [(node, path) for node in plan.order for path in node.writes]
-        plan.conflicts += [
+        plan.conflicts = plan.conflicts + [
             Overlap(*one, *other)
             for one in writes
             for other in writes

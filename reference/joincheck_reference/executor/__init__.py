@@ -5,6 +5,7 @@ It is judged like any other candidate.
 
 from ..interpreter import Profile
 from .admitting import Admitting
+from .branched import Branched
 from .core import CoreExecutor
 from .durable import Durable, Fenced
 from .gating import Grouped, Phased, Routing, Wired
@@ -21,6 +22,7 @@ class ReferenceExecutor(
     Grouped,
     Routing,
     Wired,
+    Branched,
     Durable,
     Fenced,
     Holding,

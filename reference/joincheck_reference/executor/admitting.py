@@ -1,8 +1,7 @@
 """Layered admission: a refusal lists its errors."""
 
-from ..admission import Problem, problems, shape
+from ..admission import Problem
 from ..interpreter import Decision
-from ..model import Graph
 from ..values import Json
 from .core import CoreExecutor
 
@@ -11,14 +10,14 @@ class Admitting(CoreExecutor):
     def refusal(self) -> Json:
         errors = self.shape_errors()
         if not errors:
-            self.graph = Graph.from_complete_json(self.document)
+            self.graph = self.compiled.graph
             errors = self.graph_errors()
         if errors:
             return {"decision": Decision.INVALID, "errors": [each.to_json() for each in errors]}
         return None
 
     def shape_errors(self) -> list[Problem]:
-        return shape.problems(self.document) if "schema" in self.features else []
+        return self.compiled.shape_errors if "schema" in self.features else []
 
     def graph_errors(self) -> list[Problem]:
-        return list(problems(self.graph))
+        return self.compiled.graph_errors

@@ -6,15 +6,16 @@ mutant can override one.
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, nullcontext
+from copy import copy
 from typing import Any, NoReturn
 
 from .. import interpreter, states
-from ..admission import is_valid
 from ..interpreter import DECISIONS, Decision, Profile, Reason
-from ..model import Graph, Node
+from ..model import BLOCK, Node
 from ..plan import Plan
 from ..states import Endings
 from ..values import Json, State, Writes, clone
+from .compiling import compiled
 
 
 class RunStopped(Exception):
@@ -37,7 +38,7 @@ class CoreExecutor:
     profile = Profile.FAIL_CLOSED
 
     def __init__(self, graph: Json) -> None:
-        self.document = graph
+        self.compiled = compiled(graph)
         self.succeeded: dict[str, Writes] = {}
         self.failed: list[str] = []
         self.skipped: set[str] = set()
@@ -56,14 +57,14 @@ class CoreExecutor:
         return await self.conclude(self.combine())
 
     def refusal(self) -> Json:
-        self.graph = Graph.from_complete_json(self.document)
+        self.graph = self.compiled.graph
         return None if self.admits() else {"decision": Decision.INVALID}
 
     def admits(self) -> bool:
-        return is_valid(self.graph)
+        return not self.compiled.graph_errors
 
     def make_plan(self) -> Plan:
-        return Plan(self.graph)
+        return copy(self.compiled.plan)
 
     def make_slots(self) -> AbstractAsyncContextManager[object]:
         limit = self.graph.max_parallel
@@ -76,10 +77,13 @@ class CoreExecutor:
         for node in self.plan.order:
             self.tasks[node.id] = asyncio.create_task(self.activate(node))
         try:
-            await asyncio.gather(*(self.tasks[node.id] for node in self.awaited()))
+            await self.join([self.tasks[node.id] for node in self.awaited()])
         except (RunStopped, asyncio.CancelledError):
             if (task := asyncio.current_task()) and task.cancelling():
                 raise
+
+    async def join(self, tasks: list[asyncio.Task[None]]) -> None:
+        await asyncio.gather(*tasks)
 
     def stop(self, reason: Reason) -> None:
         """End the run for a reason from outside its nodes."""
@@ -178,4 +182,5 @@ class CoreExecutor:
 
     def cause(self) -> str | None:
         failures = interpreter.required_failures(self.plan, self.endings)
-        return failures[0].id if failures else None
+        blocking = [node for node in failures if node.on_failure == BLOCK]
+        return (blocking or failures)[0].id if failures else None

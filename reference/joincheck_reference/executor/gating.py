@@ -35,10 +35,13 @@ class Phased(CoreExecutor):
 
 class Grouped(CoreExecutor):
     async def perform(self, node: Node) -> None:
-        for group in invariants.broken_groups(self.plan, self.endings):
-            if invariants.follows_group(self.plan, node, group):
-                raise RunStopped
+        if self.comes_after_a_broken_group(node):
+            raise RunStopped
         await super().perform(node)
+
+    def comes_after_a_broken_group(self, node: Node) -> bool:
+        broken = invariants.broken_groups(self.plan, self.endings)
+        return any(invariants.follows_group(self.plan, node, group) for group in broken)
 
 
 class Routing(CoreExecutor):
