@@ -126,6 +126,7 @@ def test_a_run_leaves_nothing_for_the_next(tmp_path):
     body = """
         earlier?.call("a", {});
         earlier?.release({});
+        earlier?.reserve(-1);
         earlier = world;
         const mine = ++runs;
         setInterval(() => assert.equal(runs, mine), 600_000);
@@ -147,6 +148,10 @@ def test_a_run_leaves_nothing_for_the_next(tmp_path):
         ("await world.call({ id: 1 }, {})", "world.call needs the id of a node"),
         ("await world.release({ x: NaN })", "must be JSON, but x is NaN"),
         ("request.x = request; await world.release(request)", "x is circular"),
+        ('world.save("k", new Set())', "must be JSON, but value is Set(0)"),
+        ("world.reserve(0.5)", "must be an integer, not 0.5"),
+        ("world.onCancel()", 'a "cancel" callback must be a function, not undefined'),
+        ('await world.release({}, { boundary: "output" })', "boundary"),
         ("return", "run must return { decision, state, cause }, not undefined"),
         ('return { decision: "done" }', "the decision 'done', not one of"),
         ('return { decision: "blocked", finalState: {} }', "Did you mean 'state'?"),

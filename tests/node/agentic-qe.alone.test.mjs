@@ -12,7 +12,7 @@ const { WorkflowOrchestrator } = await import(
 const realSetTimeout = setTimeout;
 mock.method(globalThis, "setTimeout", (...args) => realSetTimeout(...args).unref());
 
-async function run(...definitions) {
+async function start(definitions, timeout) {
   const config = { enableEventTriggers: false, persistExecutions: false };
   const engine = new WorkflowOrchestrator({ async publish() {} }, null, null, config);
   const domain = "test-execution";
@@ -20,9 +20,18 @@ async function run(...definitions) {
     engine.registerAction(domain, id, body);
     return { id, name: id, domain, action: id, ...options };
   });
-  assert.ok(engine.registerWorkflow({ id: "w", name: "w", steps }).success);
+  assert.ok(engine.registerWorkflow({ id: "w", name: "w", steps, timeout }).success);
   const execution = engine.getWorkflowStatus((await engine.executeWorkflow("w")).value);
-  while (execution.status === "running") await nextTurn();
+  return { execution, cancel: () => engine.cancelWorkflow(execution.executionId) };
+}
+
+async function until(isSo) {
+  while (!isSo()) await nextTurn();
+}
+
+async function run(...definitions) {
+  const { execution } = await start(definitions);
+  await until(() => execution.status !== "running");
   return { ...execution, results: structuredClone(execution.context.results) };
 }
 
@@ -71,3 +80,56 @@ test("release-gate: after continueOnFailure, it completes without the dependents
   assert.deepEqual([status, progress, skippedSteps], ["completed", 100, []]);
   assert.equal(stepResults.has("b"), false);
 });
+
+test("conditions: a step's condition sees the write of its sibling", async () => {
+  const condition = { path: "results.route", operator: "eq", value: "go" };
+  const b = { ...writes("b", "route", "go"), dependsOn: ["a"] };
+  const c = { ...writes("c", "x", "c"), dependsOn: ["a"], condition };
+  assert.deepEqual((await run(writes("a", "y", "a"), b, c)).skippedSteps, []);
+  assert.deepEqual((await run(writes("a", "y", "a"), c, b)).skippedSteps, ["c"]);
+});
+
+test("skipped-branch: a step runs although its only dependency was skipped", async () => {
+  const a = { ...writes("a", "x", "a"), condition: { path: "results.route", operator: "exists" } };
+  const ended = await run(a, { ...writes("b", "y", "b"), dependsOn: ["a"] });
+  assert.deepEqual([ended.skippedSteps, ended.completedSteps], [["a"], ["b"]]);
+});
+
+/** Stops a workflow during the first attempt of its one step. `calls` ends each attempt. */
+async function stopped(how) {
+  const calls = [];
+  const body = () => new Promise((resolve) => calls.push(resolve));
+  const a = { ...writes("a", "x"), body, retry: { maxAttempts: 2, backoffMs: 1 } };
+  const { execution, cancel } = await start([a], how === "timeout" ? 1 : undefined);
+  await until(() => calls.length);
+  if (how === "cancel") assert.ok((await cancel()).success);
+  await until(() => execution.completedAt);
+  return { execution, calls };
+}
+
+test("cancel-drain: cancelWorkflow resolves while a step is running", async () => {
+  const { execution } = await stopped("cancel");
+  await nextTurn();
+  assert.deepEqual([execution.status, execution.currentSteps], ["cancelled", ["a"]]);
+  assert.equal(execution.stepResults.has("a"), false);
+});
+
+for (const [how, status, changes, retries] of [
+  ["cancel", "cancelled", "cancel-final", "cancellation"],
+  ["timeout", "failed", "release-final", "quiescence"],
+]) {
+  test(`${changes}: after a ${how}, a late answer changes the results`, async () => {
+    const { execution, calls } = await stopped(how);
+    assert.deepEqual([execution.status, execution.context.results.x], [status, undefined]);
+    calls[0]({ success: true, value: { value: "late" } });
+    await nextTurn();
+    assert.deepEqual([execution.status, execution.context.results.x], [status, "late"]);
+  });
+
+  test(`${retries}: after a ${how}, a step that fails is retried`, async () => {
+    const { execution, calls } = await stopped(how);
+    calls[0]({ success: false, error: new Error("failed") });
+    await until(() => calls.length > 1 || execution.stepResults.has("a"));
+    assert.deepEqual([execution.status, calls.length], [status, 2]);
+  });
+}

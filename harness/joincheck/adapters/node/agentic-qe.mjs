@@ -1,7 +1,8 @@
 // The `WorkflowOrchestrator` of Agentic QE. Steps read through `inputMapping` and write through
 // `outputMapping`. The state is `results.state`, since `results` also holds each step's output.
 //
-// Surface: `context.results` in what `getWorkflowStatus` gives once the run has ended.
+// Surface: `context.results` in what `getWorkflowStatus` gives once the run has ended. A
+// cancelled run has ended when `cancelWorkflow` resolves: it has its status and `completedAt` then.
 
 import { findEngine } from "./engines.mjs";
 
@@ -21,23 +22,30 @@ const CONFIG = {
 };
 
 const nameOf = (id) => `step ${id}`;
+const stored = (path) => `results.state.${path}`;
+const condition = ({ path, equals }) => ({ path: stored(path), operator: "eq", value: equals });
 
 export class AgenticQe {
   static version = version;
-  static features = ["nested_paths", "optional", "projection", "retries", "timeouts"];
+  static features = [
+    ...["nested_paths", "optional", "projection", "retries", "timeouts"],
+    ...["cancel", "conditions", "deadline", "unwired"],
+  ];
 
   constructor(graph) {
     this.nodes = graph.nodes;
-    this.steps = graph.nodes.map((node) => ({
+    const steps = graph.nodes.map((node) => ({
       ...step(nameOf(node.id), node.depends_on),
-      inputMapping: mapping(node.reads ?? graph.state_keys, (p) => [p, `results.state.${p}`]),
+      inputMapping: mapping(node.reads ?? graph.state_keys, (path) => [path, stored(path)]),
       outputMapping: mapping(node.writes, (path, index) => [index, `state.${path}`]),
+      condition: node.when && condition(node.when),
       continueOnFailure: !node.required,
       timeout: node.timeout_ms ?? undefined,
       retry: { maxAttempts: node.retries + 1, backoffMs: 1000 },
     }));
     const everyNode = graph.nodes.map(({ id }) => id);
-    this.steps.push(step("release", everyNode));
+    steps.push(step("release", everyNode));
+    this.workflow = { id: "graph", name: "graph", steps, timeout: graph.deadline_ms ?? undefined };
   }
 
   async run(request, world) {
@@ -54,7 +62,7 @@ export class AgenticQe {
     const saved = new Promise((resolve) => (memory.set = resolve));
     const engine = new WorkflowOrchestrator(bus, memory, null, CONFIG);
 
-    for (const { id, writes } of this.nodes) {
+    for (const { id, writes } of this.nodes.filter((node) => node.wired)) {
       engine.registerAction(DOMAIN, nameOf(id), async (inputs) => {
         const written = await world.call(id, inputs);
         return { success: true, value: writes.map((path) => written[path]) };
@@ -64,15 +72,17 @@ export class AgenticQe {
       await world.release(results.state);
       return { success: true };
     });
-    unwrap(engine.registerWorkflow({ id: "graph", name: "graph", steps: this.steps }));
+    unwrap(engine.registerWorkflow(this.workflow));
     const executionId = unwrap(await engine.executeWorkflow("graph"));
-    await saved;
+    const cancelled = new Promise(world.onCancel).then(() => engine.cancelWorkflow(executionId));
+    await Promise.race([saved, cancelled]);
 
     const { status, context, failedSteps } = engine.getWorkflowStatus(executionId);
     const { state } = context.results;
     if (status === "completed") return { decision: "released", state };
-    const cause = this.nodes.find(({ id }) => nameOf(id) === failedSteps.at(-1))?.id;
-    return { decision: "blocked", state, cause };
+    if (status === "cancelled") return { decision: "cancelled", state };
+    const cause = this.nodes.find((node) => node.required && failedSteps.includes(nameOf(node.id)));
+    return { decision: "blocked", state, cause: cause?.id };
   }
 }
 

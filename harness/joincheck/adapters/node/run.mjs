@@ -5,15 +5,21 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 import { send } from "./channel.mjs";
 import { AdapterError, StepFailed } from "./errors.mjs";
-import { asItIsNow, checkState, checkedResult, resultView, show, tamper } from "./values.mjs";
+import { checkedResult, resultView } from "./results.mjs";
+import { asItIsNow, checkState, show, tamper } from "./values.mjs";
+import { worldOf } from "./world.mjs";
 
 const never = () => new Promise(() => {});
 
 export class Run {
   /** The adapter's first mistake. Kept, as the executor may take it for a failed step. */
   mistake = null;
+  policy;
+  saved;
 
+  #features;
   #quirks;
+  #listeners = [];
   #waiting = new Map(); // how to end each call that has no answer yet
   #counts = new Map();
   #lastId = 0;
@@ -22,17 +28,16 @@ export class Run {
   #decided = false;
   #over = false;
 
-  async start(Adapter, { graph, request, quirks }) {
+  async start(Adapter, { graph, request, quirks, policy, saved }) {
+    this.policy = policy;
+    this.saved = saved;
+    this.#features = [...Adapter.features];
     this.#quirks = new Map(Object.entries(quirks));
-    const world = {
-      StepFailed,
-      call: (node, inputs, options) => this.#call(node, inputs, options?.signal),
-      release: (state) => this.#release(state),
-    };
     try {
-      const result = await new Adapter(graph).run(request, world);
+      const result = await new Adapter(graph).run(request, worldOf(this));
       if (this.#decided) return;
-      send({ type: "return", result: this.#check(() => checkedResult(result)) });
+      const checked = this.#check(() => checkedResult(result, this.#features));
+      send({ type: "return", result: checked });
       this.#decided = true;
       this.#result = result;
     } catch (error) {
@@ -41,7 +46,10 @@ export class Run {
   }
 
   answer(answers) {
-    for (const answer of answers) this.#waiting.get(answer.id)(answer);
+    for (const answer of answers) {
+      if (answer.signal) this.#signal(answer);
+      else this.#waiting.get(answer.id)(answer);
+    }
   }
 
   crash(error) {
@@ -53,11 +61,11 @@ export class Run {
   /** Calls that are left never settle. Rejecting them would set the executor going again. */
   end() {
     this.#over = this.#decided = true;
-    const result = this.#result && asItIsNow(resultView(this.#result));
+    const result = this.#result && asItIsNow(resultView(this.#result, this.#features));
     send({ type: "reread", released: this.#released.map(asItIsNow), result });
   }
 
-  async #call(node, inputs, signal) {
+  async call(node, inputs, signal) {
     if (this.#over) return never();
     this.#check(() => {
       if (typeof node !== "string") {
@@ -90,12 +98,38 @@ export class Run {
     });
   }
 
-  async #release(state) {
+  async release(state, boundary, key) {
     if (this.#over) return never();
     this.#check(() => checkState(state, "the state given to world.release"));
-    send({ type: "release", state });
+    send({ type: "release", state, boundary, key });
     this.#released.push(state);
     await nextTurn(); // a real release takes a while, and other work goes on
+  }
+
+  note(kind, data) {
+    if (this.#over) return;
+    this.#check(() => checkState(data, `what the world was given for "${kind}"`));
+    send({ type: "note", kind, data });
+  }
+
+  /** `argumentsOf` turns the signal's data into what the callback takes. */
+  listen(signal, callback, argumentsOf) {
+    this.#check(() => {
+      if (typeof callback === "function") return;
+      throw new AdapterError(`a "${signal}" callback must be a function, not ${show(callback)}`);
+    });
+    this.#listeners.push({ signal, hear: (data) => callback(...argumentsOf(data)) });
+    this.note("listen", { signal });
+  }
+
+  #signal({ signal, data }) {
+    if (signal === "policy") this.policy = data;
+    for (const { hear } of this.#listeners.filter((each) => each.signal === signal)) {
+      // Not at once: the executor must not run until the whole command has been applied.
+      Promise.resolve(structuredClone(data))
+        .then(hear)
+        .catch((error) => this.crash(error));
+    }
   }
 
   #nextQuirk(node) {

@@ -22,24 +22,6 @@ export function checkState(value, what) {
   if (flaw) throw new AdapterError(`${what} must be JSON, but ${flaw}`);
 }
 
-/** The part of a result that must not change. */
-export function resultView({ decision, state, cause }) {
-  return { decision, state, cause };
-}
-
-/** The harness checks the rest, and needs the other keys' names to notice a misspelt one. */
-export function checkedResult(result) {
-  if (!isObject(result) || typeof result.decision !== "string") {
-    throw new AdapterError(`run must return { decision, state, cause }, not ${show(result)}`);
-  }
-  if (result.state != null) checkState(result.state, 'the "state" that run returned');
-  if (result.cause != null && typeof result.cause !== "string") {
-    throw new AdapterError(`"cause" must be the id of a node, not ${show(result.cause)}`);
-  }
-  const others = Object.keys(result).map((key) => [key, null]);
-  return { ...Object.fromEntries(others), ...resultView(result) };
-}
-
 export function asItIsNow(value) {
   return findFlaw(value, []) ? { "changed to": "something that is not JSON" } : value;
 }
