@@ -8,7 +8,8 @@ from helpers import ROOT, node
 from joincheck import InputError
 from joincheck.casefile import load_case, load_graph
 from joincheck.corpus import DIRECTED, load_corpus
-from joincheck.files import MAX_BYTES, write_json
+from joincheck.documents.document import MAX_BYTES
+from joincheck.files import write_json
 
 EXAMPLE = ROOT / "docs/examples/reply.json"
 
@@ -29,7 +30,7 @@ def graph_text(*nodes, **fields):
     [
         ("", "bad.json:1:1: not JSON"),
         ('{"nodes": [\n  {"id": "a"},\n]}', "not JSON"),
-        ('{"nodes": [], "nodes": []}', "'nodes' appears twice"),
+        ('{"nodes": [], "nodes": []}', "bad.json:1:15: the key 'nodes' appears twice"),
         ('{"nodes": NaN}', "NaN is not a JSON number"),
         ("[" * 100 + "]" * 100, "nested deeper than the limit of 64"),
         ("[" * 100_000, "nested deeper than the limit of 64"),

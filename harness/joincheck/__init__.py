@@ -8,36 +8,49 @@ from joincheck.errors import AdapterError, InputError, JoincheckError, StepFaile
 if TYPE_CHECKING:
     from joincheck.case import Case
     from joincheck.checking import check
+    from joincheck.reducer_check import ReducerError, check_reducer
     from joincheck.replaying import replay
     from joincheck.report import Report, Verdict
     from joincheck.targets import Command
     from joincheck.transports.inprocess import World
     from joincheck.transports.realworld import BlockingWorld
+    from joincheck.validating import validate
+    from joincheck.validating.findings import Finding, Validation
 
 __all__ = [
     "AdapterError",
     "BlockingWorld",
     "Case",
     "Command",
+    "Finding",
     "InputError",
     "JoincheckError",
+    "ReducerError",
     "Report",
     "StepFailed",
+    "Validation",
     "Verdict",
     "World",
     "check",
+    "check_reducer",
     "replay",
+    "validate",
 ]
 
 _HOMES = {
     "BlockingWorld": "transports.realworld",
     "Case": "case",
     "Command": "targets",
+    "Finding": "validating.findings",
+    "ReducerError": "reducer_check",
     "Report": "report",
+    "Validation": "validating.findings",
     "Verdict": "report",
     "World": "transports.inprocess",
     "check": "checking",
+    "check_reducer": "reducer_check",
     "replay": "replaying",
+    "validate": "validating",
 }
 
 

@@ -1,4 +1,4 @@
-"""Graphs and cases as versioned JSON files."""
+"""Graphs and cases as versioned files."""
 
 import hashlib
 from collections.abc import Iterable
@@ -7,9 +7,10 @@ from itertools import islice
 from pathlib import Path
 
 from joincheck.case import Act, Answer, Case, Damage, Event, Schedule
+from joincheck.documents import read_document
 from joincheck.errors import InputError
 from joincheck.fairness import case_objections, graph_objections
-from joincheck.files import read_json, schema_document, write_json
+from joincheck.files import schema_document, write_json
 from joincheck.generation.values import Values
 from joincheck_reference import Graph, Node, problems
 from joincheck_reference.model import GRAPH_VERSION
@@ -73,7 +74,7 @@ def _schedule_json(schedule: Schedule) -> Json:
 
 
 def load_graph(path: Path) -> Graph:
-    return parse_graph(read_json(path), str(path))
+    return parse_graph(read_document(path).data, str(path))
 
 
 def parse_graph(data: Json, source: str) -> Graph:
@@ -87,7 +88,7 @@ def parse_graph(data: Json, source: str) -> Graph:
 
 
 def load_case(path: Path) -> CaseFile:
-    return parse_case(read_json(path), str(path))
+    return parse_case(read_document(path).data, str(path))
 
 
 def parse_case(data: Json, source: str) -> CaseFile:

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +9,26 @@ import typer
 from typer import Argument, Option
 
 from joincheck.defaults import (
-    DEFAULT_CASES,
     DEFAULT_FOLDER,
     DEFAULT_ORDERS,
     DEFAULT_PATIENCE,
     DEFAULT_SEED,
 )
 from joincheck.errors import InputError, JoincheckError
+from joincheck.options import (
+    COMMAND_HELP,
+    TARGET_HELP,
+    Cases,
+    CommandLine,
+    JsonFile,
+    Language,
+    Only,
+    Patience,
+    ProfileName,
+    SaveTo,
+    Seed,
+    TargetName,
+)
 from joincheck.process import ensure_exit, prepare_process
 from joincheck_mutants import MutantSet
 
@@ -32,33 +44,6 @@ app = typer.Typer(
     epilog="Exit status: 0 conforms, 1 violation, 2 wrong call, bad file or broken adapter, "
     "3 nothing could be judged.",
 )
-
-_TARGET = (
-    "A built-in such as reference or langgraph, file.py:Class, module:Class or file.mjs:Class."
-)
-_COMMAND = "A program that speaks the subprocess protocol, in place of a TARGET."
-_CASES = (
-    f"Cases to generate, after the directed ones.  [default: {DEFAULT_CASES}; fewer in real time]"
-)
-
-TargetName = Annotated[str | None, Argument(metavar="TARGET", help=_TARGET)]
-CommandLine = Annotated[str | None, Option("--command", metavar="COMMAND", help=_COMMAND)]
-Cases = Annotated[int | None, Option(metavar="N", min=0, help=_CASES)]
-Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same report.")]
-Only = Annotated[list[str] | None, Option(metavar="PROPERTY", help="Count only this. Repeatable.")]
-SaveTo = Annotated[Path, Option(metavar="FOLDER", file_okay=False, help="For counterexamples.")]
-Patience = Annotated[
-    float,
-    Option(metavar="SECONDS", min=0.01, max=86400, help="How long the executor may stay busy."),
-]
-JsonFile = Annotated[
-    Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the report as JSON.")
-]
-
-
-class Language(StrEnum):
-    PYTHON = "python"
-    NODE = "node"
 
 
 def _print_version(wanted: bool) -> None:
@@ -140,10 +125,30 @@ def replay(
     raise typer.Exit(report.exit_status)
 
 
+@app.command(epilog="Exit status: 0 valid, 1 errors found, 2 wrong call or unreadable file.")
+def validate(
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="JSON or YAML, or a folder.", readable=False)
+    ],
+    profile: Annotated[
+        ProfileName, Option(help="Under declaration_order, a conflict is only a note.")
+    ] = ProfileName.FAIL_CLOSED,
+    json_file: JsonFile = None,
+) -> None:
+    """Check your own graphs, agentic-qe pipelines and cases, without an executor."""
+    from joincheck.reports.validation import print_batch
+    from joincheck.validating.batch import validate_all
+
+    batch = validate_all(files, profile)
+    _protect(json_file, *batch.files)
+    _publish(lambda: print_batch(batch), batch.to_json(), json_file)
+    raise typer.Exit(batch.exit_status)
+
+
 @app.command()
 def compare(
-    targets: Annotated[list[str] | None, Argument(metavar="TARGET...", help=_TARGET)] = None,
-    command: Annotated[list[str] | None, Option(metavar="COMMAND", help=_COMMAND)] = None,
+    targets: Annotated[list[str] | None, Argument(metavar="TARGET...", help=TARGET_HELP)] = None,
+    command: Annotated[list[str] | None, Option(metavar="COMMAND", help=COMMAND_HELP)] = None,
     cases: Cases = None,
     seed: Seed = DEFAULT_SEED,
     save_to: SaveTo = DEFAULT_FOLDER,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import joincheck_corpus
 from joincheck.case import Schedule
 from joincheck.casefile import CaseFile, load_case
-from joincheck.errors import InputError
+from joincheck.documents import files_in
 from joincheck.features import features_used
 from joincheck.files import StrPath
 from joincheck.setting import Promises, Setting
@@ -43,10 +43,4 @@ def directed_settings(promises: Promises) -> tuple[Planned, ...]:
 
 
 def load_corpus(paths: Iterable[StrPath]) -> list[tuple[Path, CaseFile]]:
-    files: list[Path] = []
-    for path in map(Path, paths):
-        found = sorted(path.rglob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path}: holds no .json case file")
-        files += found
-    return [(path, load_case(path)) for path in files]
+    return [(path, load_case(path)) for path in files_in(paths)]
