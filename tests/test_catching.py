@@ -53,11 +53,16 @@ def test_one_root_cause_fails_one_property(mutant):
         ("DropsFalsyWrites", "SkipsFalsyReads", "KeepsWhatAFailedAttemptWrote", "NeverRetries"),
         ("WaitsOnlyForRequiredNodes", "NoTimeouts", "CommitsNodeByNode", "LeavesSiblingsRunning"),
         ("TimeoutEscapes", "WaitsForDetachedNodes", "SeesOnlyTheRequest", "IgnoresPostconditions"),
+        ("JoinGetsOnlyTheLastValue", "SharesInputsWithTheState", "NoSlotCheck"),
+        ("DeletionsAreLostInTheMerge", "SharesInputsWithTheState", "DropsFalsyWrites"),
+        ("GroupsPassIfTheirMembersDo", "NoTimeouts", "WaitsOnlyForRequiredNodes"),
+        ("AbandonsStepsInFlight", "AStoppedRunIsComposed", "BillsOnlyWhatSucceeded", "FoldsByName"),
     ],
 )
 def test_independent_faults_do_not_hide_each_other(names):
     faults = tuple(BY_NAME[name] for name in names)
-    report = check(type("Combined", faults, {}), cases=40)
+    features = set().union(*(each.features for each in faults))
+    report = check(type("Combined", faults, {"features": features}), cases=40)
     assert set(report.failed) >= {each.breaks for each in faults}
 
 

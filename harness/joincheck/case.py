@@ -62,11 +62,7 @@ class Case:
     damage: tuple[Damage, ...] = ()
 
     def state_keys(self) -> list[str]:
-        paths = [*self.graph.reducers, *(loop["while"]["path"] for loop in self.graph.loops)]
-        for node in self.graph.nodes:
-            paths += [*node.changes, *(node.reads or ())]
-            paths += [node.when["path"]] if node.when else []
-        return sorted({*self.request, *(path.partition(".")[0] for path in paths)})
+        return sorted({*self.request, *(p.partition(".")[0] for p in named_paths(self.graph))})
 
     def document(self, features: Collection[str]) -> Json:
         """The graph as an executor with these features receives it."""
@@ -78,6 +74,14 @@ class Case:
             if value is ABSENT:
                 del record[field]
         return graph
+
+
+def named_paths(graph: Graph) -> list[str]:
+    paths = [*graph.reducers, *(loop["while"]["path"] for loop in graph.loops)]
+    for node in graph.nodes:
+        paths += [*node.changes, *(node.reads or ())]
+        paths += [node.when["path"]] if node.when else []
+    return paths
 
 
 Gate = tuple[str, int]

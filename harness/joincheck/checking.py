@@ -13,6 +13,7 @@ from joincheck.counterexamples import Hunt
 from joincheck.defaults import DEFAULT_ORDERS, DEFAULT_PATIENCE, DEFAULT_SEED
 from joincheck.errors import InputError
 from joincheck.expecting import require_agreement
+from joincheck.fairness import case_objections
 from joincheck.files import StrPath
 from joincheck.generation.scripts import plain_case
 from joincheck.report import Counterexample, Report
@@ -93,5 +94,10 @@ def _counterexamples(
 def _as_graph(graph: Graph | dict[str, Json] | StrPath) -> tuple[Graph, str]:
     """With the name that errors should give it."""
     if isinstance(graph, str | PathLike):
-        return load_graph(Path(graph)), str(graph)
-    return parse_graph(graph.to_json() if isinstance(graph, Graph) else graph, "graph"), "graph"
+        parsed, source = load_graph(Path(graph)), str(graph)
+    else:
+        source = "graph"
+        parsed = parse_graph(graph.to_json() if isinstance(graph, Graph) else graph, source)
+    for objection in case_objections(plain_case(parsed)):
+        raise InputError(f"{source}: {objection}")
+    return parsed, source

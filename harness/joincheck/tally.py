@@ -83,6 +83,13 @@ class Tally:
             if owner == name and unless.isdisjoint(failed)
         ]
 
+    def _masks(self, name: str) -> list[str]:
+        """The failed properties that this one's own failures are left to."""
+        own = (e.failure for e in self._unexplained(name, set()) if not e.failure.borrowed)
+        return sorted(
+            {mask for each in own for mask in each.violation.unless} & self.root_causes().keys()
+        )
+
     def result(self, subject: Property, counterexample: Counterexample | None) -> PropertyResult:
         counts = self._exercised[subject.id], self._exhausted[subject.id]
         if counterexample:
@@ -96,6 +103,9 @@ class Tally:
             return PropertyResult(Verdict.INCONCLUSIVE, *counts, reason=reason)
         if subject.id in self.doubted:
             reason = "it failed in real time, but not again with wider margins"
+            return PropertyResult(Verdict.INCONCLUSIVE, *counts, reason=reason)
+        if subject.feature and (masks := self._masks(subject.id)):
+            reason = f"it broke, but the failure of {masks[0]} may be why"
             return PropertyResult(Verdict.INCONCLUSIVE, *counts, reason=reason)
         if not counts[0]:
             return PropertyResult(Verdict.INCONCLUSIVE, reason="no case reached the situation")

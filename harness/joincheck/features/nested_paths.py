@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from joincheck.case import named_paths
 from joincheck.features.base import Feature, Picks, map_nodes
 from joincheck_reference import Graph, Node
 from joincheck_reference.paths import overlap
@@ -24,8 +25,7 @@ class NestedPaths(Feature):
     per_node = ((None, *PATHS), (None,) * 14 + PATHS)
 
     def used_by(self, graph: Graph) -> bool:
-        paths = [path for node in graph.nodes for path in (*node.changes, *(node.reads or ()))]
-        return any("." in path for path in (*paths, *graph.reducers))
+        return any("." in path for path in named_paths(graph))
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         def nest(node: Node, *paths: str | None) -> Node:

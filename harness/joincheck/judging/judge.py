@@ -16,6 +16,8 @@ class Failure(NamedTuple):
     property: str
     violation: Violation
     runs: tuple[Run, ...]
+    borrowed: bool = False
+    """Another property found it, in a run with this one's disturbance."""
 
 
 class _Panel:
@@ -29,6 +31,7 @@ class _Panel:
             and each.belongs_to(promises.profile)
             and not each.why_unsupported(promises)
         ]
+        self.idle = {p.id for p in PROPERTIES.values() if p.needs and p.needs.isdisjoint(used)}
         self.stopping = self._implementing("stops")
         self.disturbing = self._implementing("disturbance")
         self.timeline = self._implementing("on_timeline")
@@ -146,8 +149,11 @@ class Judge:
             self.exercised.add(owner.id)
         if isinstance(finding, Violation):
             broken.update([owner.id, UPSET] if owner.feature else [owner.id])
+            if owner.feature:  # a fault in a feature that the case does not use explains nothing
+                finding = finding._replace(unless=finding.unless - self._panel.idle)
             name, finding = self._attributed(owner, finding, runs)
-            self.failures.setdefault((name, finding.unless), Failure(name, finding, runs))
+            failure = Failure(name, finding, runs, borrowed=name != owner.id)
+            self.failures.setdefault((name, finding.unless), failure)
 
     def _attributed(
         self, owner: Property, violation: Violation, runs: tuple[Run, ...]

@@ -110,6 +110,13 @@ def unless(*names: str) -> frozenset[str]:
     return frozenset(names)
 
 
+def lookalikes(divergence: Divergence) -> frozenset[str]:
+    """The core's properties whose fault could put wrong data in this place."""
+    if divergence.reader is None:
+        return unless("final-state", "atomic-commit")
+    return unless("isolation", "projection")
+
+
 def show(value: Json) -> str:
     return "nothing" if value is ABSENT else json.dumps(value, ensure_ascii=False)
 

@@ -1,5 +1,12 @@
 from joincheck.judging.outcome import Divergence, Outcome
-from joincheck.properties.base import FeatureProperty, Finding, Violation, describe, unless
+from joincheck.properties.base import (
+    FeatureProperty,
+    Finding,
+    Violation,
+    describe,
+    lookalikes,
+    unless,
+)
 from joincheck_reference import states
 from joincheck_reference.paths import ABSENT, overlap, read
 
@@ -12,9 +19,10 @@ class Deletion(FeatureProperty):
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
         for node in outcome.plan.order:
             for path in node.deletes:
-                if overlap(path, divergence.path):
-                    others = unless("final-state", "isolation", "projection", "ordered-merge")
+                if node.id in outcome.endings.succeeded and overlap(path, divergence.path):
                     message = f"{node.id} deletes {path}: {describe(divergence)}"
+                    # A deletion that is undone is no general fault of passing values on.
+                    others = unless() if divergence.expected is ABSENT else lookalikes(divergence)
                     return Violation(message, others, vague=True)
         return None
 

@@ -1,7 +1,14 @@
 from joincheck.judging.outcome import Divergence, Outcome
-from joincheck.properties.base import FeatureProperty, Finding, Violation, describe, unless
+from joincheck.properties.base import (
+    FeatureProperty,
+    Finding,
+    Violation,
+    describe,
+    lookalikes,
+    unless,
+)
 from joincheck_reference import Decision, states
-from joincheck_reference.paths import overlap
+from joincheck_reference.paths import ABSENT, overlap
 
 
 class ExplicitJoin(FeatureProperty):
@@ -14,8 +21,10 @@ class ExplicitJoin(FeatureProperty):
         joins = outcome.plan.order if reader is None else [reader]
         if not any(overlap(path, divergence.path) for each in joins for path in each.joins):
             return None
-        others = unless("final-state", "isolation", "projection", "atomic-commit")
-        return Violation(describe(divergence), others, vague=True)
+        is_lost = reader is None or divergence.actual is ABSENT
+        return Violation(
+            describe(divergence), lookalikes(divergence) if is_lost else unless(), True
+        )
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         plan, endings = outcome.plan, outcome.endings

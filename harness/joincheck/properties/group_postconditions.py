@@ -20,13 +20,13 @@ class GroupPostconditions(FeatureProperty):
 
     def on_timeline(self, run: Run) -> Finding:
         plan, exercised = run.setting.plan, False
-        others = unless("attempts", "dependency-order", "release-gate")
         for group in invariants.broken_groups(plan, run.endings(run.decided)):
             fails = f"the group {group['id']} fails a postcondition"
+            settled, others = max(map(run.settled, group["nodes"])), unless("attempts")
             if run.released:
                 return Violation(f"{fails}, and the run was released", others)
             for name, each in run.activations.items():
-                if invariants.follows_group(plan, each.node, group):
+                if each.started > settled and invariants.follows_group(plan, each.node, group):
                     return Violation(f"{fails}, and {name} started after it", others)
             exercised = run.decision is Decision.INVALID
         return exercised

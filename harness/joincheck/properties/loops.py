@@ -1,6 +1,13 @@
 from joincheck.judging.observe import Run
 from joincheck.judging.outcome import Divergence, Outcome
-from joincheck.properties.base import FeatureProperty, Finding, Violation, describe, unless
+from joincheck.properties.base import (
+    FeatureProperty,
+    Finding,
+    Violation,
+    describe,
+    lookalikes,
+    unless,
+)
 from joincheck.running.history import NEVER
 from joincheck_reference import routing
 from joincheck_reference.values import same
@@ -50,7 +57,7 @@ class FreshVerdicts(FeatureProperty):
             is_stale = write.node.lap < last_lap[write.node.step] and not write.from_failure
             if is_stale and same(write.value, divergence.actual):
                 message = f"{describe(divergence)}, which {write.node.step} gave in a later lap"
-                return Violation(message, unless("final-state", "isolation"), vague=True)
+                return Violation(message, lookalikes(divergence), vague=True)
         return None
 
     def on_outcome(self, outcome: Outcome) -> Finding:

@@ -28,7 +28,7 @@ class OrderedMerge(Property):
         cause = outcome.run.cause
         failures = [n for n in outcome.failures if DECISIONS[failure_reason(n)] is outcome.decision]
         if (
-            cause in [node.id for node in failures[1:]]
+            cause in [node.step for node in failures[1:]]
             and (outcome.graph.branches or all(are_siblings(failures[0], n) for n in failures))
             and not outcome.blurred
         ):

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from joincheck.judging.observe import Run, Stop
 from joincheck.judging.outcome import Divergence, Outcome
-from joincheck.properties.base import FeatureProperty, Finding, Violation, describe, unless
+from joincheck.properties.base import FeatureProperty, Finding, Violation, describe, lookalikes
 from joincheck_reference import Decision, invariants
 from joincheck_reference.interpreter import Reason
 
@@ -22,8 +22,8 @@ class ReducerContract(FeatureProperty):
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
         if outcome.graph.reducers.get(divergence.path) != "any_veto":
             return None
-        others = unless("final-state", "isolation", "projection", "atomic-commit")
-        return Violation(f"one veto should decide: {describe(divergence)}", others, vague=True)
+        message = f"one veto should decide: {describe(divergence)}"
+        return Violation(message, lookalikes(divergence), vague=True)
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         plan, endings = outcome.plan, outcome.endings

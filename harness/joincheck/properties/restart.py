@@ -49,7 +49,8 @@ class RestartRelease(_Restart):
     def on_timeline(self, run: Run) -> Finding:
         history = run.recorded
         if not history.releases:
-            return run.released and Violation("the run returned released, and never released")
+            message = "the run returned released, and never released"
+            return run.released and Violation(message, unless("release-gate"))
         first, *others = history.releases
         for again in others:
             if life_of(history, again.moment) == life_of(history, first.moment):

@@ -16,7 +16,8 @@ class StableCause(Property):
         run = outcome.run
         if run.cause is None or outcome.released or run.stops:
             return False
-        blamed = run.activations.get(run.cause)
+        laps = [each for each in run.activations.values() if each.node.step == run.cause]
+        blamed = laps[-1] if laps else None
         if blamed is None or blamed.last.fate not in FAILURES or blamed.last.ended > run.decided:
             return Violation(f"the cause is {run.cause}, which had not failed")
         if not blamed.node.required:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from textwrap import fill
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -9,6 +10,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from joincheck import checking
+from joincheck.features import FEATURES
+from joincheck.features.base import FurtherFeature
+from joincheck.properties import PROPERTIES
 from joincheck.report import Counterexample, PropertyResult, Report, Verdict
 from joincheck.reports import words
 from joincheck.reports.text import printable
@@ -19,6 +23,9 @@ STYLES = {
     Verdict.UNSUPPORTED: "dim",
     Verdict.INCONCLUSIVE: "yellow",
 }
+
+MAX_UNSUPPORTED_ROWS = 3
+"""Of further features. Most executors have few, and the rest would fill the screen."""
 
 Cell = str | Text
 
@@ -87,12 +94,23 @@ def aligned(rows: Iterable[Sequence[Cell]], indent: str = "") -> Iterator[Text]:
 
 def _table(report: Report) -> Iterator[Text]:
     heading = [Text(title, "bold") for title in ("property", "verdict", "exercised by")]
+    further = [name for name in report.with_verdict(Verdict.UNSUPPORTED) if _is_further(name)]
+    folded = further if len(further) > MAX_UNSUPPORTED_ROWS else []
     rows = (
         [name, Text(result.verdict, STYLES[result.verdict]), _evidence(result)]
         for name, result in report.properties.items()
+        if name not in folded
     )
     yield from aligned([heading, *rows])
+    if folded:
+        listing = f"Also unsupported, for want of a further feature: {', '.join(folded)}."
+        yield Text("\n" + fill(listing, words.LONGEST_LINE, break_on_hyphens=False), "dim")
     yield Text()
+
+
+def _is_further(name: str) -> bool:
+    needs = PROPERTIES[name].needs
+    return bool(needs) and all(isinstance(FEATURES[each], FurtherFeature) for each in needs)
 
 
 def _evidence(result: PropertyResult) -> Cell:

@@ -183,4 +183,4 @@ class CoreExecutor:
     def cause(self) -> str | None:
         failures = interpreter.required_failures(self.plan, self.endings)
         blocking = [node for node in failures if node.on_failure == BLOCK]
-        return (blocking or failures)[0].id if failures else None
+        return (blocking or failures)[0].step if failures else None
