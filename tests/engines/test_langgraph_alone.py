@@ -2,6 +2,7 @@
 
 import asyncio
 import operator
+from contextlib import suppress
 from typing import Annotated, TypedDict
 
 import pytest
@@ -10,6 +11,7 @@ pytest.importorskip("langgraph")
 
 from langgraph.errors import InvalidUpdateError
 from langgraph.graph import START, StateGraph
+from langgraph.runtime import RunControl
 from langsmith import tracing_context
 
 
@@ -19,14 +21,22 @@ class State(TypedDict, total=False):
     notes: Annotated[list, operator.add]
 
 
-def run(nodes, edges, request):
+class Failed(Exception):
+    pass
+
+
+def compiled(nodes, edges):
     builder = StateGraph(State)
     for name, node in nodes.items():
         builder.add_node(name, node)
     for edge in edges:
         builder.add_edge(*edge)
+    return builder.compile()
+
+
+def run(nodes, edges, request):
     with tracing_context(enabled=False):
-        return asyncio.run(builder.compile().ainvoke(request))
+        return asyncio.run(compiled(nodes, edges).ainvoke(request))
 
 
 def returning(**writes):
@@ -57,3 +67,27 @@ def test_a_change_to_an_input_reaches_the_result():
         state["user"]["changed"] = True
 
     assert run({"a": a}, [(START, "a")], {"user": {}})["user"] == {"changed": True}
+
+
+@pytest.mark.parametrize(("siblings", "raised"), [("", Failed), ("b", asyncio.CancelledError)])
+def test_a_node_that_is_alone_in_its_superstep_can_absorb_the_cancellation(siblings, raised):
+    """Confirms cancellation."""
+    started, control = asyncio.Event(), RunControl()
+
+    async def a(state):
+        started.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        raise Failed
+
+    async def main():
+        nodes = {"a": a} | {name: returning() for name in siblings}
+        graph = compiled(nodes, [(START, name) for name in nodes])
+        task = asyncio.create_task(graph.ainvoke({}, control=control))
+        await started.wait()
+        control.request_drain()
+        task.cancel()
+        await task
+
+    with tracing_context(enabled=False), pytest.raises(raised):
+        asyncio.run(main())

@@ -2,6 +2,9 @@
 
 Values travel on edges: each key reaches a task from its nearest writer. There is no shared state,
 so there are no conflicts, and a stopped run has no state.
+
+`Future.cancel` races with the scheduler's batched messages, which the harness cannot see. Verdicts
+would differ from run to run, so `cancel` is not declared.
 """
 
 import atexit
@@ -15,9 +18,8 @@ from dask.delayed import delayed
 from distributed import Client
 
 from joincheck import BlockingWorld, StepFailed
+from joincheck.adapters.wiring import State
 from joincheck_reference import Graph, Node, Plan
-
-State = dict[str, Any]
 
 THREADS = 16
 LOOPBACK = "127.0.0.1:0"

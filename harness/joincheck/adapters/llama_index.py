@@ -1,17 +1,28 @@
 """LlamaIndex Workflows.
 
 Surface: the run's state store, `Context.store`.
+
+It has no checkpointer. Snapshots are the caller's to take, so `restart` is not declared.
 """
 
+import asyncio
 import json
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from inspect import Parameter, Signature
 from typing import Any
 
 from workflows import Context, Workflow, step
+from workflows.errors import (
+    WorkflowCancelledByUser,
+    WorkflowConfigurationError,
+    WorkflowTimeoutError,
+    WorkflowValidationError,
+)
 from workflows.events import Event, StartEvent, StopEvent
 from workflows.retry_policy import (
     retry_if_exception_type,
@@ -21,10 +32,21 @@ from workflows.retry_policy import (
 )
 
 from joincheck import StepFailed, World
+from joincheck.adapters.wiring import RELEASE, Cycle, State, Wiring, definition_of
 
-State = dict[str, Any]
+Body = Callable[[Context[Any]], Awaitable[Event]]
 
-WORLD: ContextVar[World] = ContextVar("world")
+
+@dataclass
+class _Run:
+    """What is kept out of the store, all of which is the state."""
+
+    world: World
+    laps: Counter[str] = field(default_factory=Counter)
+    released: bool = False
+
+
+RUN: ContextVar[_Run] = ContextVar("run")
 
 
 class _Refused(Exception):
@@ -34,16 +56,29 @@ class _Refused(Exception):
 class LlamaIndex:
     package = "llama-index-workflows"
     features = {"nested_paths", "retries"}
+    features |= {"cancel", "deadline", "loops", "unwired"}
 
     def __init__(self, graph: dict[str, Any]) -> None:
-        self.workflow = _compile(json.dumps(graph["nodes"]))
+        self.definition = definition_of(graph)
 
     async def run(self, request: State, world: World) -> dict[str, Any]:
-        WORLD.set(world)
-        ctx: Context[Any] = Context(self.workflow)
-        await _write(ctx, request)
+        RUN.set(run := _Run(world))
         try:
-            await self.workflow.run(ctx=ctx)
+            workflow = _compile(self.definition)
+        except (WorkflowConfigurationError, WorkflowValidationError):
+            return {"decision": "invalid"}
+        ctx: Context[Any] = Context(workflow)
+        await _write(ctx, request)
+        handler = workflow.run(ctx=ctx)
+        world.on_cancel(lambda: asyncio.create_task(handler.cancel_run()))
+        try:
+            await handler
+        except (WorkflowCancelledByUser, asyncio.CancelledError):
+            # The latter comes when `cancel_run` tires of a step that ignores cancellation.
+            # To the engine the release is a step like any other, and may be cancelled half done.
+            result = {"decision": "released" if run.released else "cancelled"}
+        except WorkflowTimeoutError:
+            result = {"decision": "blocked"}
         except _Refused:
             result = {"decision": "conflict"}
         except StepFailed as error:
@@ -53,51 +88,72 @@ class LlamaIndex:
         return {**result, "state": await _read(ctx)}
 
 
-@lru_cache(maxsize=1)  # a case is run many times
+@lru_cache(maxsize=1)
 def _compile(definition: str) -> Workflow:
-    nodes = json.loads(definition)
-    graph: Any = type("Graph", (Workflow,), {})
-    done = {node["id"]: type(f"Done{index}", (Event,), {}) for index, node in enumerate(nodes)}
+    graph = json.loads(definition)
+    wiring = Wiring(graph)
+    workflow: Any = type("Graph", (Workflow,), {})
+    names = [*wiring.steps, *(name for c in wiring.cycles for name in (c.router, c.exit))]
+    emits: dict[str, Any] = {name: type(name, (Event,), {}) for name in names}
+    routers = {cycle.router: cycle for cycle in wiring.cycles}
 
-    def add(
-        name: str, body: Callable[..., Awaitable[None]], before: list[str], event: type, tries: int
-    ) -> None:
+    def add(name: str, sources: list[str], body: Body, returns: Any, retries: int = 0) -> None:
         async def function(ctx: Any, **_: Event) -> Any:
-            await body(ctx)
-            return event()
+            return await body(ctx)
 
         # The signature is the topology, and a step with several event parameters is a join.
-        events = {f"after{index}": done[each] for index, each in enumerate(before)}
-        hints = {"ctx": Context, **(events or {"start": StartEvent})}
+        hints = {"ctx": Context, **({s: emits[s] for s in sources} or {"start": StartEvent})}
         parameters = [Parameter(n, Parameter.KEYWORD_ONLY, annotation=t) for n, t in hints.items()]
         function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-        function.__annotations__ = {**hints, "return": event}
+        function.__annotations__ = {**hints, "return": returns}
         function.__name__ = function.__qualname__ = name
         policy = retry_policy(
-            retry_if_exception_type(StepFailed), wait_fixed(1), stop_after_attempt(tries)
+            retry_if_exception_type(StepFailed), wait_fixed(1), stop_after_attempt(retries + 1)
         )
-        step(workflow=graph, retry_policy=policy if tries > 1 else None)(function)
+        step(workflow=workflow, retry_policy=policy if retries else None)(function)
 
-    for node in nodes:
-        name, body = f"step_{node['id'].encode().hex()}", partial(_step, node["id"])
-        add(name, body, node["depends_on"], done[node["id"]], node["retries"] + 1)
-    awaited = {each for node in nodes for each in node["depends_on"]}
-    add("release", _release, [each for each in done if each not in awaited], StopEvent, 1)
-    workflow: Workflow = graph(timeout=None)  # 45 s by default
-    return workflow
+    def add_step(name: str, sources: list[str], target: str) -> None:
+        if (node := wiring.steps[target])["wired"]:
+            body = partial(_step, node["id"], emits[target])
+            add(name, sources, body, emits[target], node["retries"])
+
+    for sources, target in wiring.wires:
+        if target == RELEASE:
+            add(target, sources, _release, StopEvent)
+        elif cycle := routers.get(target):
+            again, done = emits[cycle.router], emits[cycle.exit]
+            add(target, sources, partial(_route, cycle, again, done), again | done)
+            for entry in cycle.entries:  # one signature cannot say "all of these, or that"
+                add_step(f"{entry}_again", [cycle.router], entry)
+        else:
+            add_step(target, sources, target)
+    # The default is 45 s.
+    built: Workflow = workflow(timeout=graph["deadline_ms"] and graph["deadline_ms"] / 1000)
+    built.validate()
+    return built
 
 
-async def _step(node_id: str, ctx: Context[Any]) -> None:
+async def _step(node_id: str, done: type[Event], ctx: Context[Any]) -> Event:
     try:
-        await _write(ctx, await WORLD.get().call(node_id, await _read(ctx)))
+        await _write(ctx, await RUN.get().world.call(node_id, await _read(ctx)))
     except StepFailed as error:
         with suppress(_Refused):  # the step has failed already
             await _write(ctx, error.writes)
         raise
+    return done()
 
 
-async def _release(ctx: Context[Any]) -> None:
-    await WORLD.get().release(await _read(ctx))
+async def _route(cycle: Cycle, again: type[Event], done: type[Event], ctx: Context[Any]) -> Event:
+    laps = RUN.get().laps
+    laps[cycle.router] += 1
+    return again() if cycle.goes_on(laps[cycle.router], await _read(ctx)) else done()
+
+
+async def _release(ctx: Context[Any]) -> Event:
+    run, state = RUN.get(), await _read(ctx)
+    run.released = True
+    await run.world.release(state)
+    return StopEvent()
 
 
 async def _read(ctx: Context[Any]) -> State:
