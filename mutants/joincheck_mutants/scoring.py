@@ -10,7 +10,7 @@ from typing import Any
 
 import joincheck_reference
 from joincheck.checking import Progress
-from joincheck.corpus import directed_settings
+from joincheck.corpus import directed_cases, directed_settings
 from joincheck.errors import InputError
 from joincheck.setting import Promises
 from joincheck.targets import invocation
@@ -50,6 +50,7 @@ def _independent(effort: Effort, progress: Progress) -> SetScore:
 
 def _mutmut(effort: Effort, progress: Progress) -> SetScore:
     sources = python_files([Path(joincheck_reference.__file__).parent])
+    _prepare([joincheck_reference.ReferenceExecutor])
     everything = _mutate_source("reference", sources, effort, progress)
     called = [each for each in everything if each.result.detail != _NEVER_CALLED]
     listing = tomllib.loads((files("joincheck_mutants") / "equivalents.toml").read_text("utf-8"))
@@ -78,8 +79,7 @@ def _score_classes(
     progress: Progress,
     own_property_only: bool,
 ) -> SetScore:
-    for each in (*controls, *mutants):  # once here, instead of once in every child
-        directed_settings(Promises(frozenset(each.features), Profile(each.profile)))
+    _prepare([*controls, *mutants])
     _pass_controls([Trial(invocation(each)[0], effort) for each in controls], progress)
     breaks = [vars(each)["breaks"] for each in mutants]
     trials = [
@@ -95,15 +95,21 @@ def _score_classes(
     )
 
 
+def _prepare(executors: Iterable[Any]) -> None:
+    """Once here, instead of once in every child."""
+    for each in executors:
+        directed_settings(Promises(frozenset(each.features), Profile(each.profile)))
+
+
 def _mutate_source(
     target: str, sources: frozenset[Path], effort: Effort, progress: Progress
 ) -> list[Entry]:
+    directed_cases()  # once here, instead of once in every child
     [control] = _pass_controls(
         [Trial(target, effort, Patch(sources), record_coverage=True)], progress
     )
     coverage = control.coverage
     assert coverage is not None
-    directed_settings(control.promises)  # once here, instead of once in every child
     loaded = {file for file, _ in coverage.called}
     mutants = [m for file in sorted(sources) if label(file) in loaded for m in mutants_of(file)]
     live = [each for each in mutants if (label(each.file), each.function) in coverage.called]

@@ -15,7 +15,6 @@ from joincheck.candidate import Candidate, with_candidate
 from joincheck.defaults import DEFAULT_SEED
 from joincheck.errors import JoincheckError
 from joincheck.scheduling.explore import Reach
-from joincheck.setting import Promises
 from joincheck_mutants.coverage import Coverage
 from joincheck_mutants.patching import Patch, label
 
@@ -61,7 +60,6 @@ class Result:
     seconds: float = 0.0
     """Both count up to the kill, or to the end for a survivor."""
     detail: str = ""
-    promises: Promises = field(default_factory=lambda: Promises(frozenset()))
     coverage: Coverage | None = None
 
 
@@ -84,7 +82,7 @@ def _judge(
     trial: Trial, result: Result, still_alive: Callable[[], None], candidate: Candidate
 ) -> None:
     campaign = Campaign(candidate, trial.effort.seed, Reach())
-    tally, result.promises = campaign.tally, candidate.promises
+    tally = campaign.tally
     counted = {each.id for each in campaign.subjects(trial.effort.only)}
     killers = {trial.breaks} if trial.breaks else counted
     directed = campaign.directed()

@@ -29,7 +29,7 @@ def branch_order(nodes: Sequence[Node], unordered: Related) -> list[Node]:
         if len(parts) == 1:
             parts = sections(part, unordered)
         if len(parts) == 1:
-            raise NotNested(*(node.id for node in part))
+            raise NotNested(*(node.step for node in part))
         pending += reversed(parts)
     return order
 

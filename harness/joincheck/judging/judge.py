@@ -131,6 +131,8 @@ class Judge:
         if broken.isdisjoint(TIMELINE_FAULTS) and UPSET not in broken:
             for divergence in outcome.divergences:
                 for each in self._panel.divergence:
+                    if each.feature and outcome.tampered:
+                        continue
                     if violation := each.on_divergence(outcome, divergence):
                         yield each, violation
                         break

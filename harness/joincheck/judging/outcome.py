@@ -7,6 +7,7 @@ from typing import NamedTuple
 from joincheck.judging.observe import Run
 from joincheck.judging.provenance import Provenance
 from joincheck.running.history import Attempt, Fate
+from joincheck.running.tampering import is_marked
 from joincheck_reference import Decision, Node, Profile, interpreter, states
 from joincheck_reference.paths import ABSENT, overlap, read, write
 from joincheck_reference.plan import Overlap
@@ -70,6 +71,14 @@ class Outcome:
     @cached_property
     def failed_with_writes(self) -> bool:
         return any(write.from_failure for write in self.provenance.writes)
+
+    @cached_property
+    def tampered(self) -> str | None:
+        """What a step's change to its own inputs has reached."""
+        for attempt in self.observed_inputs:
+            if is_marked(attempt.inputs):
+                return f"attempt {attempt.number} of {attempt.node}"
+        return "the state" if is_marked(self.run.state) else None
 
     @cached_property
     def how_nodes_ended(self) -> frozenset[tuple[str, int, Fate | None]]:

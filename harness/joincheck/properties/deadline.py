@@ -43,7 +43,9 @@ class Deadline(FeatureProperty):
             return False
         if run.released and is_late(run.completed()):
             return too_late("the run was released", run.decided)
-        stubborn = any(each.cancelled < each.answered < run.decided for each in history.attempts)
+        stubborn = any(
+            a.answer.ignores_cancel and a.cancelled < run.decided for a in history.attempts
+        )
         if is_late(run.decided) and run.completed() > run.decided and not stubborn:
             return too_late(f"the run was {run.decision}", run.decided)
         if run.decision is not Decision.BLOCKED or run.first_failure < run.decided:

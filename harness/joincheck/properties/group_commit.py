@@ -1,6 +1,6 @@
 from joincheck.judging.outcome import Outcome
 from joincheck.judging.provenance import Write
-from joincheck.properties.base import Finding, Property, Violation
+from joincheck.properties.base import Finding, Property, Violation, unless
 from joincheck_reference import Decision, Profile
 
 
@@ -22,9 +22,15 @@ class GroupCommit(Property):
         if not outcome.is_state_before(stop):
             found = outcome.provenance.any_culprit(outcome.state, is_too_deep)
             if found:
+                # Above every failure, it is only a conflict that was not refused.
+                depth = outcome.plan.depth
+                by_conflict = outcome.decision is not Decision.CONFLICT and all(
+                    depth[found.node.id] < depth[each.id] for each in outcome.failures
+                )
                 return Violation(
                     f"the run stopped at depth {stop}, and {found.path} of {found.node.id} "
-                    f"at depth {outcome.plan.depth[found.node.id]} was committed"
+                    f"at depth {outcome.plan.depth[found.node.id]} was committed",
+                    unless("conflict-exact", "conflict-nested") if by_conflict else unless(),
                 )
         return any(map(is_too_deep, outcome.provenance.writes))
 

@@ -2,7 +2,6 @@ from collections.abc import Hashable, Iterable
 
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.properties.base import Finding, Property, Violation, describe, show
-from joincheck.running.tampering import is_marked
 from joincheck_reference.paths import read
 from joincheck_reference.values import same
 
@@ -13,7 +12,7 @@ class Isolation(Property):
     follows = Property.follows | {"projection"}
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
-        if divergence.reader is None or _leak(outcome):
+        if divergence.reader is None or outcome.tampered:
             return None
         # If the write is also missing from the result, it was lost and not merely hidden.
         arrived = outcome.released and same(
@@ -23,12 +22,12 @@ class Isolation(Property):
         return Violation(describe(divergence), unless, vague=True)
 
     def on_outcome(self, outcome: Outcome) -> Finding:
-        if leak := _leak(outcome):
+        if leak := outcome.tampered:
             return Violation(f"a step changed its inputs, and the change reached {leak}")
         return len(outcome.observed_inputs) > 1 and any(outcome.endings.succeeded.values())
 
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:
-        if not outcome.released or _leak(outcome):
+        if not outcome.released or outcome.tampered:
             return
         for node in outcome.run.setting.waited_for:
             seen = {(g.path, show(g.actual)) for g in outcome.glimpses if g.reader is node}
@@ -36,10 +35,3 @@ class Isolation(Property):
 
     def could_distort(self, outcome: Outcome) -> bool:
         return any(each.answer.mutates_inputs for each in outcome.run.history.attempts)
-
-
-def _leak(outcome: Outcome) -> str | None:
-    for attempt in outcome.observed_inputs:
-        if is_marked(attempt.inputs):
-            return f"attempt {attempt.number} of {attempt.node}"
-    return "the state" if is_marked(outcome.run.state) else None
