@@ -177,8 +177,17 @@ class Coordinator:
         self.reasons.update(reason for reason, fact in found.items() if fact)
 
     def halted(self):
-        borne = ["required-failed", "required-held"] if self.patient else []
-        return bool(self.reasons.difference(borne))
+        bears = self.patient or self.by_branch()
+        return bool(self.reasons.difference(["required-failed", "required-held"] if bears else []))
+
+    def by_branch(self):
+        return self.merges and self.graph["branches"]
+
+    def matters(self, turn):
+        """Whether the run waits for this turn. Haste ignores what comes after a failure."""
+        earlier = [] if self.patient else self.plan.order[: self.plan.order.index(turn)]
+        stopped = any(t in self.progress.ended and not self.progress.passed(t) for t in earlier)
+        return turn in self.plan.waited and not stopped
 
     def seen(self, turn):
         if self.supersteps and not self.graph["branches"]:
@@ -205,11 +214,12 @@ class Coordinator:
         return self.progress.turn_laps()
 
     def next_superstep(self):
-        depths = [
-            self.plan.depth[turn] for turn in self.progress.open() if turn in self.plan.waited
-        ]
+        if not self.supersteps or (self.halted() if self.by_branch() else self.reasons):
+            return False
+        turns = (turn for turn in self.progress.open() if self.progress.ready(turn))
+        depths = [self.plan.depth[turn] for turn in turns if self.matters(turn)]
         level = min(depths, default=len(self.plan.order))
-        if not self.supersteps or self.reasons or level <= self.level:
+        if level <= self.level:
             return False
         self.level = level
         self.save()
@@ -220,7 +230,7 @@ class Coordinator:
         done = {turn for turn in self.plan.order if self.plan.depth[turn] < self.level}
         forked = any(not done <= self.plan.above[t] for t in self.plan.order if t not in done)
         clash = self.progress.realised() and not self.merges
-        if not clash and not (self.graph["branches"] and forked):
+        if not self.reasons and not clash and not (self.graph["branches"] and forked):
             self.committed = self.progress.compose(done)
 
     def input_is_due(self):
@@ -246,7 +256,7 @@ class Coordinator:
         self.dispatch()
         await asyncio.sleep(0)  # every new lease has now made its call
         if not self.halted():
-            return bool(self.busy() or self.resting.intersection(self.plan.waited))
+            return any(map(self.matters, [*self.resting, *(lease.turn for lease in self.busy())]))
         return self.in_flight == "await" and self.busy() and "deadline" not in self.reasons
 
     def busy(self):
@@ -271,7 +281,7 @@ class Coordinator:
                     self.launch(turn)
                 else:
                     self.dropped.add(turn)
-            elif len(self.busy()) < limit and self.authorized():
+            elif self.matters(turn) and len(self.busy()) < limit and self.authorized():
                 if not self.ledger.pay(turn):
                     self.reasons.add("budget")
                     continue
