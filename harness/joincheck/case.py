@@ -42,6 +42,10 @@ class Event(StrEnum):
     REVOKE_FIRST = "revoke-before-dispatch"
     REPUBLISH = "republish"
     RESOLVE = "resolve"
+    RESOLVE_LATE = "resolve-after-expiry"
+
+
+RESOLUTIONS = (Event.RESOLVE, Event.RESOLVE_LATE)
 
 
 class Damage(NamedTuple):

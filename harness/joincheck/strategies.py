@@ -92,7 +92,7 @@ def cases_for(graph: Graph, features: Iterable[str] = ()) -> st.SearchStrategy[C
         return case if scripted.damage or any(case_objections(scripted)) else scripted
 
     node = record(STEP_OPTIONS, *(each.per_node for each in chosen))
-    whole = record(CASE_OPTIONS, *map(feature_options, chosen))
+    whole = record(CASE_OPTIONS, *feature_options(chosen))
     return st.builds(decode, whole, *[node] * len(graph.nodes))
 
 

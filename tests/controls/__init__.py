@@ -7,5 +7,6 @@ from controls.dataflow import WaitForAll
 from controls.poller import Poller
 from controls.pool import FailFastPool
 from controls.supersteps import OrderedSupersteps, Supersteps
+from controls.whole import WHOLE
 
-CONTROLS = [Supersteps, OrderedSupersteps, FailFastPool, WaitForAll, Poller]
+CONTROLS = [Supersteps, OrderedSupersteps, FailFastPool, WaitForAll, Poller, *WHOLE]

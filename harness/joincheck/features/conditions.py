@@ -16,7 +16,7 @@ class Conditions(FurtherFeature):
     """Each condition has a key of its own, which the node's parent and a sibling may write."""
 
     name = "conditions"
-    per_node = ((ABSENT, ABSENT, ABSENT, "go", "go", False), NO_OR_YES, NO_OR_YES, range(8))
+    per_node = ((*[ABSENT] * 5, "go", "go", False, True, None), NO_OR_YES, NO_OR_YES, range(8))
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         nodes = {node.id: node for node in graph.nodes}
@@ -40,8 +40,14 @@ class Conditions(FurtherFeature):
         return replace(case, request=request)
 
     def objections(self, case: Case) -> Iterable[str]:
-        for node in case.graph.nodes:
-            yield from unsettled_condition(case.graph, node.when, node) if node.when else ()
+        if not is_valid(case.graph):
+            return
+        plan = Plan(case.graph)
+        for node in (each for each in plan.order if each.when):
+            earlier = (n for n in plan.order if plan.depth[n.id] < plan.depth[node.id])
+            yield from unsettled_condition(
+                plan, node.when, (n for n in earlier if plan.unordered(n, node))
+            )
 
 
 def _routed(reader: Node, holds: bool, writer: Node, number: int, answer: Answer) -> Answer:
@@ -55,19 +61,14 @@ def unlike(value: Json) -> Json:
     return not value if isinstance(value, bool) else f"not {value}"
 
 
-def unsettled_condition(graph: Graph, condition: Json, node: Node | None) -> Iterator[str]:
-    path = condition["path"]
-    blanks = REDUCERS[graph.reducers[path]].blanks if path in graph.reducers else ()
+def unsettled_condition(plan: Plan, condition: Json, rivals: Iterable[Node]) -> Iterator[str]:
+    """`rivals` are unordered nodes whose writes some correct executors would have committed."""
+    path, reducers = condition["path"], plan.graph.reducers
+    blanks = REDUCERS[reducers[path]].blanks if path in reducers else ()
     if any(same(condition["equals"], blank) for blank in blanks):
         yield f"the condition on {path!r} tells an unwritten reducer path from its identity"
-    if not is_valid(graph):
-        return
-    plan = Plan(graph)
     if any(overlap(path, pair.outer_path) for pair in plan.conflicts):
         yield f"the condition on {path!r} depends on a conflict"
-    for other in plan.order if node else ():
-        is_earlier = (
-            node and plan.unordered(node, other) and plan.depth[other.id] < plan.depth[node.id]
-        )
-        if is_earlier and any(overlap(path, each) for each in other.changes):
-            yield f"the condition on {path!r} may or may not see the write of {other.id!r}"
+    for other in rivals:
+        if any(overlap(path, each) for each in other.changes):
+            yield f"the condition on {path!r} may or may not see the write of {other.step!r}"

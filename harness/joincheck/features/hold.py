@@ -1,16 +1,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from joincheck.case import Act, Answer, Case, Event
+from joincheck.case import RESOLUTIONS, Act, Answer, Case
 from joincheck.features.base import FurtherFeature, Picks, map_nodes, with_node
-from joincheck.generation.choices import NO_OR_YES
 from joincheck_reference import Graph, Node
 from joincheck_reference.model import BLOCK, HOLD
 
 
 class Hold(FurtherFeature):
     name = "hold"
-    per_graph = ((2000, 60_000), NO_OR_YES)
+    per_graph = ((2000, 60_000), ((), RESOLUTIONS[:1], RESOLUTIONS[1:]))
     per_node = ((True, True, False), (False, False, True))
 
     def used_by(self, graph: Graph) -> bool:
@@ -28,10 +27,10 @@ class Hold(FurtherFeature):
             return case
         failing = (n for n in case.graph.nodes if n.on_failure == HOLD and node_picks[n.id][1])
         steps = {**case.steps, **{node.id: (Answer({}, Act.FAIL),) for node in failing}}
-        return replace(case, steps=steps, events=case.events + (Event.RESOLVE,) * picks[1])
+        return replace(case, steps=steps, events=case.events + picks[1])
 
     def scripted_in(self, case: Case) -> bool:
-        return Event.RESOLVE in case.events
+        return any(each in case.events for each in RESOLUTIONS)
 
     def flaws(self, graph: Graph, index: int, other: int) -> Iterable[Graph]:
         yield replace(graph, hold=None)

@@ -5,7 +5,8 @@ from joincheck.case import Answer, Case
 from joincheck.features.base import FurtherFeature, Picks, map_answers, with_value
 from joincheck.features.conditions import unlike, unsettled_condition
 from joincheck.generation.values import Values
-from joincheck_reference import Graph, Node
+from joincheck_reference import Graph, Node, Plan
+from joincheck_reference.admission import is_valid
 
 AGAIN = "again"
 
@@ -58,8 +59,14 @@ class Loops(FurtherFeature):
         )
 
     def objections(self, case: Case) -> Iterable[str]:
+        if not is_valid(case.graph):
+            return
+        plan = Plan(case.graph)
         for loop in case.graph.loops:
-            yield from unsettled_condition(case.graph, loop["while"], None)
+            members = [plan.nodes[name] for name in loop["nodes"]]
+            outside = (node for node in plan.order if node.step not in loop["nodes"])
+            rivals = (node for node in outside if any(plan.unordered(node, m) for m in members))
+            yield from unsettled_condition(plan, loop["while"], rivals)
 
     def simplify(self, case: Case) -> Iterable[Case]:
         yield from super().simplify(case)

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from joincheck.fairness import unsettled_overlaps
-from joincheck.features.base import Feature, Picks
+from joincheck.features.base import Feature, FurtherFeature, Picks
 from joincheck.generation.choices import Choices, chance
 from joincheck_reference import Graph, Node, Plan, Profile
 from joincheck_reference.admission import is_valid
@@ -18,6 +18,7 @@ NAMES = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
 OWN = "own"
 WRITES = ((OWN,), (OWN,), ("x",), (OWN, "x"), ("xy",), ("x", "xy"), ("x", OWN), ())
 RANKS = range(8)
+FURTHER_PER_CASE, MOST_BOOST = 2.1, 2.5
 
 
 class Conflicts(Enum):
@@ -49,8 +50,16 @@ class NodeChoices(NamedTuple):
         return cls._make((picks[0], *picks[1], picks[2:]))
 
 
-def feature_options(feature: Feature) -> Choices:
-    return chance(feature.share), *feature.per_graph
+def feature_options(features: Sequence[Feature]) -> list[Choices]:
+    """The fewer further features there are, the more often each is tried, so that they meet."""
+    further = [each for each in features if isinstance(each, FurtherFeature)]
+    boost = (
+        min(MOST_BOOST, FURTHER_PER_CASE / sum(each.share for each in further)) if further else 1
+    )
+    return [
+        (chance(each.share * (boost if each in further else 1)), *each.per_graph)
+        for each in features
+    ]
 
 
 class GraphChoices(NamedTuple):
@@ -63,7 +72,7 @@ class GraphChoices(NamedTuple):
     @staticmethod
     def options(features: Sequence[Feature]) -> list[Choices]:
         own = (3, 3, 3, 1, 1, 0), _CONFLICTS, range(64)
-        return [own, *map(feature_options, features)]
+        return [own, *feature_options(features)]
 
     @classmethod
     def of(cls, picks: list[Picks]) -> "GraphChoices":

@@ -5,6 +5,7 @@ from joincheck.judging.activations import FAILURES
 from joincheck.judging.outcome import Outcome
 from joincheck.running.history import Fate
 from joincheck_reference import Decision, Node
+from joincheck_reference.interpreter import Reason
 from joincheck_reference.schemas import Schema
 from joincheck_reference.states import Endings
 from joincheck_reference.values import Json
@@ -34,7 +35,9 @@ def truthful(outcome: Outcome, node: Node) -> set[str]:
     last, words = activation.last, set()
     if last.ended < run.decided or not node.wait:
         words |= {"succeeded"} if last.fate is Fate.SUCCEEDED else set()
-        words |= {"failed"} if last.fate in FAILURES else set()
+        # A retry that is refused, or dropped with a detached node, may be written off as a failure.
+        given_up = activation.failed or not node.wait or run.stops.keys() - {Reason.CANCELLED}
+        words |= {"failed"} if last.fate in FAILURES and given_up else set()
     if outcome.released and node.wait:
         return words
     # What ends once a run is stopping, or while its executor is down, may have been written off.

@@ -1,7 +1,7 @@
 from joincheck.judging.observe import Run
 from joincheck.properties.base import Finding, Property, Violation
 from joincheck_reference import Decision
-from joincheck_reference.admission import Layer
+from joincheck_reference.admission import Layer, shape
 from joincheck_reference.values import Json, freeze, thaw
 
 LAYERS = list(Layer)
@@ -26,7 +26,9 @@ class AdmissionErrors(Property):
         given = {_name(each) for each in errors if each["layer"] in LAYERS[: first + 1]}
         for missing in sorted(expected - given):
             return Violation(f"{missing} is not among the errors: {sorted(map(_name, errors))}")
-        for extra in sorted(given - expected):
+        # Sizes are judged only in a graph that is otherwise well-shaped, but may be reported.
+        sizes = shape.limit_problems(run.setting.case.graph) if run.setting.case.damage else []
+        for extra in sorted(given - expected - {_name(each.to_json()) for each in sizes}):
             return Violation(f"{extra} is reported, and the graph has no such error")
         return True
 

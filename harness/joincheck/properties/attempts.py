@@ -103,7 +103,8 @@ def _unenforced(run: Run, activation: Activation) -> Violation | None:
             message = f"{node.id} hung, and its {node.timeout_ms} ms timeout never ended the wait"
             return Violation(message, unless=frozenset({"termination"}))
         return None
-    completed = run.decided if run.decision in (Decision.RELEASED, Decision.INVALID) else NEVER
+    ran_to_the_end = run.released or (run.decision is Decision.INVALID and not run.stops)
+    completed = run.decided if ran_to_the_end else NEVER
     went_on = min(completed, _first_dependent(run, activation))
     if node.required and last.answered < went_on < NEVER:
         ignores_failures = {"release-gate", "dependency-order"}

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from joincheck.case import Case, Event, Gate
+from joincheck.case import RESOLUTIONS, Case, Event, Gate
 from joincheck.running.history import NEVER, REDELIVERY, Attempt, Fate, History, Note
 from joincheck_reference.values import Json
 
@@ -37,9 +37,10 @@ class Signals:
 
     def _is_due(self, event: Event) -> bool:
         history = self._history
-        if event is Event.RESOLVE:
-            is_open = history.noted("open_hold") and not history.noted("close_hold")
-            return bool(is_open) and "resolution" in self.listening
+        if event in RESOLUTIONS:
+            after = "open_hold" if event is Event.RESOLVE else "close_hold"
+            latest = history.noted("open_hold", "close_hold")[-1:]
+            return [each.kind for each in latest] == [after] and "resolution" in self.listening
         is_heard = event is not Event.CANCEL or "cancel" in self.listening
         return is_heard and not (history.result or history.crash)
 
@@ -69,7 +70,7 @@ class Signals:
         self._events.remove(event)
         if event is Event.CANCEL:
             return Signal("cancel", {})
-        if event is Event.RESOLVE:
+        if event in RESOLUTIONS:
             return Signal("resolution", {"resolution": RESOLUTION})
         revoked = self.policy["revoked"] if event is Event.REPUBLISH else [self._pinned]
         self.policy = {"latest": f"successor of {self._pinned}", "revoked": revoked}

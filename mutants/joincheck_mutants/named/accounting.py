@@ -1,5 +1,7 @@
 """Mistakes in receipts, traces and the record of late results."""
 
+import asyncio
+
 from joincheck_mutants.named.base import FurtherMutant
 from joincheck_reference import Node, Profile, state_hash
 from joincheck_reference.values import Json, State, Writes
@@ -67,6 +69,25 @@ class AStoppedRunIsComposed(_Accounting):
 
     def amend(self, receipt: Json, trace: Json) -> None:
         receipt["disposition"] = receipt["disposition"].replace("partial", "composed")
+
+
+class ANodeBetweenRetriesHasFailed(_Accounting):
+    breaks = "receipt"
+    subtle = True
+    features = {"receipt", "retries"}
+
+    async def attempt(self, node: Node) -> Writes:
+        try:
+            return await super().attempt(node)
+        except self.world.StepFailed:
+            vars(self)[f"stumbled {node.id}"] = True
+            await asyncio.sleep(1)
+            raise
+
+    def amend(self, receipt: Json, trace: Json) -> None:
+        for each in receipt["steps"]:
+            if each["disposition"] == "cancelled" and f"stumbled {each['id']}" in vars(self):
+                each["disposition"] = "failed"
 
 
 class TraceAdmitsEveryNode(_Accounting):

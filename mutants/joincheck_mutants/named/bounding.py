@@ -102,6 +102,15 @@ class AResolvedHoldStillExpires(_Holding):
         self.world.close_hold(resolution)
 
 
+class AnExpiredHoldCanStillBeApproved(_Holding):
+    breaks = "hold"
+    subtle = True
+
+    def close_hold(self, resolution: str) -> None:
+        self.expiry.cancel()
+        self.world.close_hold(resolution)
+
+
 class HoldOutranksBlock(_Holding):
     """It waits for every sibling, so it knows of both failures."""
 

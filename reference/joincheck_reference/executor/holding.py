@@ -21,5 +21,6 @@ class Holding(CoreExecutor):
         self.expiry = loop.call_later(expires_ms / 1000, self.close_hold, "expired")
 
     def close_hold(self, resolution: str) -> None:
-        self.expiry.cancel()
-        self.world.close_hold(resolution)
+        if not self.expiry.cancelled():  # whichever comes second finds the hold closed
+            self.expiry.cancel()
+            self.world.close_hold(resolution)
