@@ -5,6 +5,7 @@ them, so the judge keeps its pristine interpreter even when the reference is wha
 """
 
 import sys
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -25,8 +26,7 @@ class Patch(NamedTuple):
             path = Path(loader.path).resolve()
             if path not in self.files:
                 return get_code(loader, fullname)
-            source = self.source if path == self.changed else path.read_bytes()
-            return compile(source, label(path), "exec", dont_inherit=True)
+            return _compiled(path, self.source) if path == self.changed else unchanged_code(path)
 
         loader_class: Any = SourceFileLoader
         loader_class.get_code = get_patched_code
@@ -41,6 +41,15 @@ class Patch(NamedTuple):
                 family = [each for each in sys.modules if each.partition(".")[0] == package]
                 for each in [name] if package == "joincheck" else family:
                     sys.modules.pop(each, None)
+
+
+@cache
+def unchanged_code(path: Path) -> CodeType:
+    return _compiled(path, path.read_bytes())
+
+
+def _compiled(path: Path, source: str | bytes) -> CodeType:
+    return compile(source, label(path), "exec", dont_inherit=True)
 
 
 def label(path: Path) -> str:

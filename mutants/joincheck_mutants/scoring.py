@@ -16,12 +16,14 @@ from joincheck.setting import Promises
 from joincheck.targets import invocation
 from joincheck_mutants import MutantSet, independent
 from joincheck_mutants.named import NAMED
-from joincheck_mutants.patching import Patch, label
+from joincheck_mutants.patching import Patch, label, unchanged_code
 from joincheck_mutants.pool import run_trials
 from joincheck_mutants.scorecard import Entry, Scorecard, SetScore
 from joincheck_mutants.source import mutants_of, python_files
 from joincheck_mutants.trial import MATRIX_CASES, Effort, Result, Trial
 from joincheck_reference import Profile
+
+_REFERENCES = (joincheck_reference.ReferenceExecutor, joincheck_reference.OrderedReferenceExecutor)
 
 CONTROL_PATIENCE = 120.0
 MIN_PATIENCE = 10.0
@@ -35,13 +37,12 @@ def score_harness(sets: Sequence[MutantSet], effort: Effort, progress: Progress)
 def score_source(
     target: str, paths: Iterable[Path], effort: Effort, progress: Progress
 ) -> Scorecard:
-    entries = _mutate_source(target, python_files(paths), effort, progress)
+    entries = _mutate_source([target], python_files(paths), effort, progress)
     return Scorecard(effort, {MutantSet.MUTMUT: SetScore(entries)}, target)
 
 
 def _named(effort: Effort, progress: Progress) -> SetScore:
-    controls = [joincheck_reference.ReferenceExecutor, joincheck_reference.OrderedReferenceExecutor]
-    return _score_classes(controls, NAMED, effort, progress, own_property_only=True)
+    return _score_classes(_REFERENCES, NAMED, effort, progress, own_property_only=True)
 
 
 def _independent(effort: Effort, progress: Progress) -> SetScore:
@@ -50,8 +51,8 @@ def _independent(effort: Effort, progress: Progress) -> SetScore:
 
 def _mutmut(effort: Effort, progress: Progress) -> SetScore:
     sources = python_files([Path(joincheck_reference.__file__).parent])
-    _prepare([joincheck_reference.ReferenceExecutor])
-    everything = _mutate_source("reference", sources, effort, progress)
+    _prepare(_REFERENCES)
+    everything = _mutate_source(["reference", "reference-ordered"], sources, effort, progress)
     called = [each for each in everything if each.result.detail != _NEVER_CALLED]
     listing = tomllib.loads((files("joincheck_mutants") / "equivalents.toml").read_text("utf-8"))
     reasons = {name: each["reason"] for each in listing["equivalent"] for name in each["mutants"]}
@@ -102,8 +103,10 @@ def _prepare(executors: Iterable[Any]) -> None:
 
 
 def _mutate_source(
-    target: str, sources: frozenset[Path], effort: Effort, progress: Progress
+    targets: Sequence[str], sources: frozenset[Path], effort: Effort, progress: Progress
 ) -> list[Entry]:
+    """What survives as the first target is tried as each other, on the directed cases."""
+    target, *others = targets
     directed_cases()  # once here, instead of once in every child
     [control] = _pass_controls(
         [Trial(target, effort, Patch(sources), record_coverage=True)], progress
@@ -111,7 +114,10 @@ def _mutate_source(
     coverage = control.coverage
     assert coverage is not None
     loaded = {file for file, _ in coverage.called}
-    mutants = [m for file in sorted(sources) if label(file) in loaded for m in mutants_of(file)]
+    files_used = [file for file in sorted(sources) if label(file) in loaded]
+    for file in files_used:
+        unchanged_code(file)  # once here, like the cases
+    mutants = [each for file in files_used for each in mutants_of(file)]
     live = [each for each in mutants if (label(each.file), each.function) in coverage.called]
     if not live:
         raise InputError(f"{target} calls no function in the source given, so none can be mutated")
@@ -126,6 +132,18 @@ def _mutate_source(
     ]
     patience = max(MIN_PATIENCE, control.seconds)
     results = dict(zip(live, _run(trials, patience, "running mutants", progress), strict=True))
+    for other in others:
+        again = Trial(other, effort._replace(cases=0))
+        _pass_controls([again], progress)
+        alive = [each for each in live if not results[each].kill]
+        trials = [again._replace(patch=Patch(sources, each.file, each.source)) for each in alive]
+        results.update(
+            zip(
+                alive,
+                _run(trials, patience, f"running survivors as {other}", progress),
+                strict=True,
+            )
+        )
     return [
         Entry(each.name, results.get(each, Result(detail=_NEVER_CALLED)), each.diff)
         for each in mutants

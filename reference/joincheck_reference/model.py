@@ -1,24 +1,19 @@
-"""Graphs and their nodes. `graph.schema.json` gives the same shape as JSON."""
+"""Graphs and their nodes. `graph.schema.json` gives the same shape as JSON.
+
+A field beyond the core is annotated with its feature. Only an executor that declares that
+feature receives it.
+"""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from functools import cache
-from types import MappingProxyType
-from typing import Any, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 from .values import Json
 
 GRAPH_VERSION = 1
 BLOCK, HOLD, CONTINUE = "block", "hold", "continue_without_result"
 INPUT, OUTPUT, TRACE = "input", "output", "trace"
-
-
-def _needs(feature: str, default: object = None) -> Any:
-    """A field beyond the core. Only an executor that declares the feature receives it."""
-    metadata = {"feature": feature, "default": default}
-    if isinstance(default, dict):
-        return field(default_factory=dict, metadata=metadata)
-    return field(default=default, metadata=metadata)
 
 
 class Origin(NamedTuple):
@@ -42,16 +37,16 @@ class Node:
     wait: bool = True
     timeout_ms: int | None = None
     retries: int = 0
-    placement: str | None = _needs("schema")
-    tool: str | None = _needs("registry")
-    destination: str | None = _needs("registry")
-    phase: str = _needs("phases", OUTPUT)
-    cost: int = _needs("budget", 1)
-    joins: tuple[str, ...] = _needs("joins", ())
-    deletes: tuple[str, ...] = _needs("deletes", ())
-    when: Json = _needs("conditions")
-    wired: bool = _needs("unwired", True)
-    origin: Origin | None = _needs("unfolding")
+    placement: Annotated[str | None, "schema"] = None
+    tool: Annotated[str | None, "registry"] = None
+    destination: Annotated[str | None, "registry"] = None
+    phase: Annotated[str, "phases"] = OUTPUT
+    cost: Annotated[int, "budget"] = 1
+    joins: Annotated[tuple[str, ...], "joins"] = ()
+    deletes: Annotated[tuple[str, ...], "deletes"] = ()
+    when: Annotated[Json, "conditions"] = None
+    wired: Annotated[bool, "unwired"] = True
+    origin: Annotated[Origin | None, "unfolding"] = None
 
     @property
     def changes(self) -> tuple[str, ...]:
@@ -79,21 +74,23 @@ class Graph:
     max_parallel: int | None = None
     reducers: Mapping[str, str] = field(default_factory=dict)
     postconditions: tuple[Json, ...] = ()
-    join: str = _needs("schema", "all_required_before_release")
-    side_effects: str = _needs("schema", "disabled")
-    limits: Mapping[str, int] = _needs("schema", {})
-    exclusive_slots: bool = _needs("schema", False)
-    registry: Json = _needs("registry")
-    hold: Json = _needs("hold")
-    deadline_ms: int | None = _needs("deadline")
-    budget: int | None = _needs("budget")
-    policy: str | None = _needs("authority")
-    durable: bool = _needs("restart", False)
-    revision: str = _needs("receipt", "1")
-    reducer_schemas: Mapping[str, Json] = _needs("declared_reducers", {})
-    groups: tuple[Json, ...] = _needs("groups", ())
-    loops: tuple[Json, ...] = _needs("loops", ())
-    branches: bool = _needs("branches", False)
+    join: Annotated[str, "schema"] = "all_required_before_release"
+    side_effects: Annotated[str, "schema"] = "disabled"
+    limits: Annotated[Mapping[str, int], "schema"] = field(default_factory=dict)
+    exclusive_slots: Annotated[bool, "schema"] = False
+    registry: Annotated[Json, "registry"] = None
+    hold: Annotated[Json, "hold"] = None
+    deadline_ms: Annotated[int | None, "deadline"] = None
+    budget: Annotated[int | None, "budget"] = None
+    policy: Annotated[str | None, "authority"] = None
+    durable: Annotated[bool, "restart"] = False
+    revision: Annotated[str, "receipt"] = "1"
+    reducer_schemas: Annotated[Mapping[str, Json], "declared_reducers"] = field(
+        default_factory=dict
+    )
+    groups: Annotated[tuple[Json, ...], "groups"] = ()
+    loops: Annotated[tuple[Json, ...], "loops"] = ()
+    branches: Annotated[bool, "branches"] = False
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
@@ -122,12 +119,16 @@ class Extension(NamedTuple):
 @cache
 def extensions(model: type) -> Mapping[str, Extension]:
     """The fields of `Node` or `Graph` that are beyond the core."""
-    return MappingProxyType({f.name: Extension(**f.metadata) for f in fields(model) if f.metadata})
+    return {
+        each.name: Extension(tags[0], {} if each.default is MISSING else each.default)
+        for each in fields(model)
+        if (tags := getattr(each.type, "__metadata__", None))
+    }
 
 
 @cache
 def core_fields(model: type) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(model) if not each.metadata)
+    return tuple(each.name for each in fields(model) if each.name not in extensions(model))
 
 
 def _with_defaults(node: Json) -> Json:

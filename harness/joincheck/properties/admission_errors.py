@@ -30,6 +30,16 @@ class AdmissionErrors(Property):
         sizes = shape.limit_problems(run.setting.case.graph) if run.setting.case.damage else []
         for extra in sorted(given - expected - {_name(each.to_json()) for each in sizes}):
             return Violation(f"{extra} is reported, and the graph has no such error")
+        fields = {(_name(each.to_json()), each.field) for each in (*problems, *sizes)}
+        for each in errors:
+            if (
+                each["layer"] == Layer.SHAPE
+                and "field" in each
+                and (_name(each), str(each["field"])) not in fields
+            ):
+                return Violation(
+                    f"{_name(each)} is put at {each['field']!r}, which has no such error"
+                )
         return True
 
 

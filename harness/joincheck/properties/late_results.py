@@ -13,7 +13,14 @@ class LateResults(AboutReceipts):
         if history.result is None:
             return False
         records = history.noted("record_late")
-        arrivals = [(each.answered, each.node) for each in history.attempts]
+        # What a released run was built on is not late.
+        used = run.setting.waited_for if run.released and not run.restarted else ()
+        accepted = {run.settled(node.id) for node in used}
+        arrivals = [
+            (a.answered, a.node)
+            for a in history.attempts
+            if a.fate is not Fate.SUCCEEDED or a.answered not in accepted
+        ]
         arrivals += [(s.moment, s.data["node"]) for s in history.signals if s.kind == REDELIVERY]
         for moment, _, data in records:
             if not any(node == data["node"] and arrived < moment for arrived, node in arrivals):

@@ -2,8 +2,9 @@ from collections.abc import Hashable, Iterable
 
 from joincheck.judging.activations import FAILURES
 from joincheck.judging.outcome import Outcome
-from joincheck.properties.base import Finding, Property, Violation
+from joincheck.properties.base import Finding, Property, Violation, unless
 from joincheck_reference import Decision
+from joincheck_reference.model import HOLD
 
 
 class StableCause(Property):
@@ -22,6 +23,10 @@ class StableCause(Property):
             return Violation(f"the cause is {run.cause}, which had not failed")
         if not blamed.node.required:
             return Violation(f"the cause is {run.cause}, which is optional")
+        if outcome.decision is Decision.BLOCKED and blamed.node.on_failure == HOLD:
+            return Violation(
+                f"the cause of a blocked run is {run.cause}, which holds", unless("hold")
+            )
         return True
 
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:

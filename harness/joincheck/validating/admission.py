@@ -60,7 +60,7 @@ class Admission:
         return [each for each in found if each.code not in unnamed and self._is_certain(each)]
 
     def findings(self, problem: Problem) -> Iterator[Finding]:
-        layer, code, name, field, message = problem
+        (layer, code, name, field, _), message = problem, problem.message
         if name is None or code == "out-of-range":
             message += f". Set limits.{field} to allow more."
         if name is None:

@@ -14,7 +14,6 @@ from joincheck_reference.admission.rules import broken
 from joincheck_reference.admission.topology import bad_loop_members, cycles
 from joincheck_reference.model import INPUT
 from joincheck_reference.plan import dependency_graph
-from joincheck_reference.unfolding import unfolded
 
 NodeSet = int
 """A bit for each position in canonical order, as in `Plan.lineage`."""
@@ -93,10 +92,7 @@ class Ordering:
         return replace(graph, loops=())
 
     def _with_sound_branches(self, graph: Graph, can_blame: bool) -> Graph:
-        rule = _RULES["crossed-branches"]
-        crossed = set(rule.offenders(graph))
-        steps = [node.step for node in unfolded(graph).nodes if node.id in crossed]  # not laps
-        crossings = list(broken([rule._replace(offenders=lambda _: steps)], graph))
+        crossings = list(broken([_RULES["crossed-branches"]], graph))
         self.problems += crossings if can_blame else []
         return replace(graph, branches=False) if crossings else graph
 

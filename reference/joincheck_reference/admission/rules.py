@@ -21,7 +21,11 @@ class Problem(NamedTuple):
     node: str | None
     field: str
     """Of the node or, without one, of the graph. Keys below it follow after dots."""
-    message: str
+    complaint: str
+
+    @property
+    def message(self) -> str:
+        return f"{'the graph' if self.node is None else f'node {self.node!r}'} {self.complaint}"
 
     def to_json(self) -> Json:
         return {"layer": self.layer, "code": self.code, "node": self.node, "field": self.field}
@@ -40,4 +44,4 @@ def broken(rules: Iterable[Rule], graph: Graph) -> Iterator[Problem]:
     """Once for each rule and node, and the same in whatever order the nodes are declared."""
     for layer, code, offenders, field, complaint in rules:
         for name in sorted(set(offenders(graph))):
-            yield Problem(layer, code, name, field, f"node {name!r} {complaint}")
+            yield Problem(layer, code, name, field, complaint)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from jsonschema import ValidationError
 
 from ..model import Graph, Node, core_fields
-from ..schemas import GRAPH_SCHEMA, describe
+from ..schemas import GRAPH_SCHEMA
 from ..values import Json
 from .rules import Layer, Problem
 
@@ -31,14 +31,14 @@ CODES = {
 
 def schema_problems(document: Json) -> list[Problem]:
     """For a graph as a file may have it, with defaults left out."""
-    found = (p for error in GRAPH_SCHEMA.failures(document) for p in _problems(document, error))
-    return list({each[:4]: each for each in found}.values())
+    errors = GRAPH_SCHEMA.failures(document)
+    return list(dict.fromkeys(each for error in errors for each in _problems(document, error)))
 
 
 def missing_core_fields(document: Json) -> list[Problem]:
     """An executor receives every core field, and must not make up one that is missing."""
     return [
-        Problem(Layer.SHAPE, "missing-field", node["id"], name, f"node {node['id']!r} lacks {name}")
+        Problem(Layer.SHAPE, "missing-field", node["id"], name, f"lacks {name}")
         for node in document["nodes"]
         for name in core_fields(Node)
         if name not in node
@@ -47,13 +47,17 @@ def missing_core_fields(document: Json) -> list[Problem]:
 
 def limit_problems(graph: Graph) -> list[Problem]:
     limits = PREVIEW_LIMITS | dict(graph.limits)
-    found = []
-    for node, name, size in _sizes(graph):
-        if size > limits[name]:
-            owner = "the graph" if node is None else f"node {node!r}"
-            message = f"{owner} has {name} of {size:,}, and the limit is {limits[name]:,}"
-            found.append(Problem(Layer.SHAPE, "out-of-range", node, name, message))
-    return found
+    return [
+        Problem(
+            Layer.SHAPE,
+            "out-of-range",
+            node,
+            name,
+            f"has {name} of {size:,}, and the limit is {limits[name]:,}",
+        )
+        for node, name, size in _sizes(graph)
+        if size > limits[name]
+    ]
 
 
 def problems(document: Json) -> list[Problem]:
@@ -91,7 +95,8 @@ def _problems(document: Json, error: ValidationError) -> Iterator[Problem]:
             place, node = place[2:], record["id"]
     for key in _keys_concerned(error) or [None]:
         field = ".".join(str(each) for each in (*place, key) if each is not None)
-        yield Problem(Layer.SHAPE, CODES[str(error.validator)], node, field, describe(error, ""))
+        code = CODES[str(error.validator)]
+        yield Problem(Layer.SHAPE, code, node, field, f"is ill-shaped at {field!r} ({code})")
 
 
 def _keys_concerned(error: ValidationError) -> list[str | None]:
