@@ -34,10 +34,15 @@ def directed_cases() -> tuple[CaseFile, ...]:
     return tuple(sorted(found, key=lambda each: len(each.case.graph.nodes)))
 
 
+@cache
+def _with_features() -> list[tuple[CaseFile, frozenset[str]]]:
+    return [(each, features_used(each.case)) for each in directed_cases()]
+
+
 @lru_cache(maxsize=64)
 def directed_settings(promises: Promises) -> tuple[Planned, ...]:
     """Those that an executor with these promises can be judged on."""
-    fitting = (each for each in directed_cases() if features_used(each.case) <= promises.features)
+    fitting = (each for each, used in _with_features() if used <= promises.features)
     planned = (Planned(Setting(each.case, promises), each.schedules) for each in fitting)
     return tuple(each for each in planned if not each.setting.misfit())
 

@@ -102,8 +102,9 @@ def _judge(
         if not killers & {*result.properties}:
             result.cases, result.seconds = tally.cases, time.perf_counter() - started
             result.properties = list(tally.root_causes())
-        # A failure that another fault could explain stands only at the end, as in a full run.
-        if killers & tally.certain() or (tally.unjudged and not trial.breaks):
+        # A failure that another fault could explain stands once the directed cases have shown none.
+        standing = tally.certain() if tally.cases < len(directed) else set(tally.root_causes())
+        if killers & standing or (tally.unjudged and not trial.breaks):
             last = min(last, tally.cases + trial.afterwards)
         if tally.cases >= last:
             break

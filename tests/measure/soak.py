@@ -4,20 +4,24 @@ import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 
-from controls import CONTROLS, Poller
+from controls import CONTROLS, WHOLE, Poller
 from joincheck import Verdict, check
 from joincheck_mutants import MutantSet
 from joincheck_mutants.scoring import score_harness
 from joincheck_mutants.trial import Effort
 
-CASES, SEEDS = 10_000, 20  # the poller gets a fifth, since its own polling is most of its time
+CASES, SEEDS = 10_000, 20
+SLOW = (Poller, *WHOLE)  # they get a fifth, since their own work is most of their time
 
 
 def soak(target):
     warnings.simplefilter("ignore")
-    report = check(target, cases=CASES // 5 if target is Poller else CASES, seed=1)
+    report = check(target, cases=CASES // 5 if target in SLOW else CASES, seed=1)
     short = [name for name, each in report.properties.items() if each.verdict is not Verdict.PASS]
-    rarest, result = min(report.properties.items(), key=lambda item: item[1].cases)
+    if not isinstance(target, str):  # a control need not declare everything
+        short = [name for name in short if name not in report.with_verdict(Verdict.UNSUPPORTED)]
+    passed = {name: report.properties[name] for name in report.with_verdict(Verdict.PASS)}
+    rarest, result = min(passed.items(), key=lambda item: item[1].cases)
     print(
         f"{report.target}: {report.cases:,} cases, {report.runs:,} runs, not passed: {short}, "
         f"least exercised: {rarest} ({result.cases:,} cases)",
@@ -28,7 +32,7 @@ def soak(target):
 
 def controls():
     with ProcessPoolExecutor() as pool:
-        return all(list(pool.map(soak, [*reversed(CONTROLS), "reference", "reference-ordered"])))
+        return all(list(pool.map(soak, ["reference", "reference-ordered", *reversed(CONTROLS)])))
 
 
 def named():

@@ -25,7 +25,8 @@ class Admission(Feature):
         flawed = list(_flaws(graph, index, other))
         for feature in self._others:
             flawed += feature.flaws(graph, index, other) if feature.used_by(graph) else ()
-        return flawed[int(kind) % len(flawed)]
+        chosen = flawed[int(kind) % len(flawed)]
+        return chosen if self.used_by(chosen) else graph  # some flaws are none in some graphs
 
 
 def _flaws(graph: Graph, index: int, other: int) -> Iterator[Graph]:

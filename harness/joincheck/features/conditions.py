@@ -44,7 +44,7 @@ class Conditions(FurtherFeature):
             return
         plan = Plan(case.graph)
         for node in (each for each in plan.order if each.when):
-            earlier = (n for n in plan.order if plan.depth[n.id] < plan.depth[node.id])
+            earlier = (n for n in plan.order if n.wait and plan.depth[n.id] < plan.depth[node.id])
             yield from unsettled_condition(
                 plan, node.when, (n for n in earlier if plan.unordered(n, node))
             )

@@ -3,6 +3,7 @@ from collections.abc import Iterable, Sequence
 from joincheck.case import Case
 from joincheck.features.base import FurtherFeature, Picks, with_node
 from joincheck_reference import Graph
+from joincheck_reference.admission import is_valid
 from joincheck_reference.model import BLOCK
 
 
@@ -17,5 +18,5 @@ class Unwired(FurtherFeature):
 
     def objections(self, case: Case) -> Iterable[str]:
         for node in case.graph.nodes:
-            if not node.wired and node.on_failure != BLOCK:
+            if not node.wired and node.on_failure != BLOCK and is_valid(case.graph):
                 yield f"node {node.id!r} is unwired, and only one that blocks may be"

@@ -127,7 +127,8 @@ def _thinned(graph: Graph, profile: Profile, whole: GraphChoices) -> Graph:
     """Drop one write of each unwanted overlap."""
     plan = Plan(graph)
     unwanted = unsettled_overlaps(plan, profile)
-    fair = [pair for pair in plan.conflicts if pair not in unwanted]
+    unfair = {frozenset(_writes(pair)) for pair in unwanted}  # in any lap
+    fair = [pair for pair in plan.conflicts if frozenset(_writes(pair)) not in unfair]
     kept: set[tuple[str, str]] = set()
     if whole.conflicts is Conflicts.ONE and fair:
         nested = [pair for pair in fair if pair.outer_path != pair.inner_path]

@@ -27,7 +27,7 @@ class RestartResult(_Restart):
                     message = (
                         f"{again.node} ran again after a restart, though its result was in use"
                     )
-                    return Violation(message, unless("dependency-order", "release-gate"))
+                    return Violation(message)
         return exercised
 
 
@@ -50,7 +50,10 @@ class RestartRelease(_Restart):
         history = run.recorded
         if not history.releases:
             message = "the run returned released, and never released"
-            return run.released and Violation(message, unless("release-gate"))
+            is_early = run.completed() > run.decided
+            return run.released and Violation(
+                message, unless("release-gate") if is_early else unless()
+            )
         first, *others = history.releases
         for again in others:
             if life_of(history, again.moment) == life_of(history, first.moment):
