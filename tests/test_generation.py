@@ -20,7 +20,7 @@ from joincheck.generation.sampling import sample
 from joincheck.scheduling.explore import Reach
 from joincheck.setting import Promises, Setting
 from joincheck_mutants.named import NAMED
-from joincheck_reference import Plan, Profile, problems
+from joincheck_reference import Graph, Node, Plan, Profile, problems
 from joincheck_reference.admission import registry
 from joincheck_reference.executor.core import CoreExecutor
 
@@ -173,6 +173,12 @@ def test_a_fixed_graph_gets_fair_scripts(data):
     assert data.draw(strategies.steps(fixed)).keys() == {"risk", "context", "answer"}
     assert isinstance(data.draw(strategies.requests(fixed)).get("notes", []), list)
     assert isinstance(data.draw(strategies.values(fixed, "notes")), list)
+
+
+def test_the_largest_graph_can_be_scripted_with_every_feature():
+    largest = Graph(tuple(Node(f"n{i}", writes=(f"out{i}",)) for i in range(1000)))
+    [case] = sample(strategies.cases_for(largest, FEATURES), 0, [0])
+    assert len(case.steps) == 1000
 
 
 @pytest.mark.parametrize("seed", range(3))

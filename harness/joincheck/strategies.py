@@ -5,6 +5,7 @@ gives a fair case, so Hypothesis shrinks by deleting records and never has to re
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
 
 from hypothesis import strategies as st
 
@@ -41,6 +42,8 @@ __all__ = ["cases", "cases_for", "graphs", "requests", "steps", "values"]
 
 # Small graphs find most faults, and cost grows with the square of the size.
 _SIZES = [(1, 8)] * 59 + [(9, 16)] * 4 + [(17, MAX_NODES)]
+_MOST_RECORDS = 61
+"""Hypothesis limits the bytes of an example, so the nodes of a larger graph share records."""
 
 
 def cases(
@@ -84,7 +87,7 @@ def cases_for(graph: Graph, features: Iterable[str] = ()) -> st.SearchStrategy[C
     chosen = _features([*features, *used])
 
     def decode(whole: list[Picks], *records: list[Picks]) -> Case:
-        by_name = dict(zip((node.id for node in graph.nodes), records, strict=True))
+        by_name = dict(zip((node.id for node in graph.nodes), cycle(records)))
         steps = {name: StepChoices(*each[0]) for name, each in by_name.items()}
         case = build_case(graph, CaseChoices(*whole[0]), steps)
         scripted = _scripted(case, chosen, whole[1:], {n: each[1:] for n, each in by_name.items()})
@@ -93,7 +96,7 @@ def cases_for(graph: Graph, features: Iterable[str] = ()) -> st.SearchStrategy[C
 
     node = record(STEP_OPTIONS, *(each.per_node for each in chosen))
     whole = record(CASE_OPTIONS, *feature_options(chosen))
-    return st.builds(decode, whole, *[node] * len(graph.nodes))
+    return st.builds(decode, whole, *[node] * min(len(graph.nodes), _MOST_RECORDS))
 
 
 def _features(names: Iterable[str]) -> list[Feature]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import networkx as nx
@@ -82,8 +84,13 @@ class Plan:
     def unordered(self, left: Node, right: Node) -> bool:
         return not self.leads_to(left, right) and not self.leads_to(right, left)
 
+    def up_to(self, names: Iterable[str]) -> list[Node]:
+        """These nodes and their ancestors, in canonical order."""
+        bits = reduce(or_, (self.lineage[name] for name in names))
+        return [node for index, node in enumerate(self.order) if bits >> index & 1]
+
     def ancestors(self, node: Node) -> list[Node]:
-        return [each for each in self.order[: self.position[node.id]] if self.leads_to(each, node)]
+        return self.up_to([node.id])[:-1]
 
     def overlaps(self) -> Iterator[Overlap]:
         """Those of unordered nodes."""

@@ -15,8 +15,7 @@ def lap_is_over(plan: Plan, request: State, endings: Endings, node: Node) -> boo
     """Whether the node's loop ended before this lap."""
     if node.origin is None or not node.origin.lap_before:
         return False
-    last_lap = [plan.nodes[name] for name in node.origin.lap_before]
-    so_far = (each for each in plan.order if any(plan.leads_to(each, last) for last in last_lap))
+    so_far = plan.up_to(node.origin.lap_before)
     return not holds(node.origin.lap_condition, state_after(plan, request, endings, so_far))
 
 
