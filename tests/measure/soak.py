@@ -27,6 +27,8 @@ def soak(target):
         f"least exercised: {rarest} ({result.cases:,} cases)",
         flush=True,
     )
+    for name in report.failed:
+        print(report.properties[name].counterexample.to_json(), flush=True)
     return not short
 
 

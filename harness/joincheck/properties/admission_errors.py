@@ -24,6 +24,11 @@ class AdmissionErrors(Property):
         first = min(LAYERS.index(each.layer) for each in problems)
         expected = {_name(p.to_json()) for p in problems if p.layer is LAYERS[first]}
         given = {_name(each) for each in errors if each["layer"] in LAYERS[: first + 1]}
+        # What else is wrong with an id depends on which of its declarations is meant.
+        twins = [each.node for each in problems if each.code == "duplicate-id"]
+        listed = (*errors, *(each.to_json() for each in problems))
+        moot = {_name(e) for e in listed if e.get("node") in twins and e["code"] != "duplicate-id"}
+        expected, given = expected - moot, given - moot
         for missing in sorted(expected - given):
             return Violation(f"{missing} is not among the errors: {sorted(map(_name, errors))}")
         # Sizes are judged only in a graph that is otherwise well-shaped, but may be reported.

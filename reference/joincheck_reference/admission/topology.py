@@ -79,7 +79,7 @@ def unsound_joins(graph: Graph) -> list[str]:
 
 def shared_slots(graph: Graph) -> Iterator[str]:
     for pair in overlapping_changes(graph.nodes if graph.exclusive_slots else ()):
-        if pair.outer is not pair.inner and not is_reduced(graph, pair):
+        if pair.outer.id != pair.inner.id and not is_reduced(graph, pair):
             yield from (pair.outer.id, pair.inner.id)
 
 

@@ -24,7 +24,7 @@ class Phased(CoreExecutor):
     async def pass_input_boundary(self) -> None:
         if checks := input_checks(self.plan.order):
             self.opening = self.opening or asyncio.create_task(self.open_input_boundary(checks))
-            await asyncio.shield(self.opening)
+            await self.opening
 
     async def open_input_boundary(self, checks: list[Node]) -> None:
         if interpreter.objections(self.plan, self.profile, self.endings):
