@@ -32,7 +32,7 @@ CODES = {
 def schema_problems(document: Json) -> list[Problem]:
     """For a graph as a file may have it, with defaults left out."""
     errors = GRAPH_SCHEMA.failures(document)
-    return list(dict.fromkeys(each for error in errors for each in _problems(document, error)))
+    return [each for error in errors for each in _problems(document, error)]
 
 
 def missing_core_fields(document: Json) -> list[Problem]:
@@ -62,11 +62,12 @@ def limit_problems(graph: Graph) -> list[Problem]:
 
 def problems(document: Json) -> list[Problem]:
     """For a graph as an executor receives it."""
-    return (
+    found = (
         schema_problems(document)
         or missing_core_fields(document)
         or limit_problems(Graph.from_complete_json(document))
     )
+    return list(dict.fromkeys(found))  # nodes that share an id may share an error
 
 
 def with_room(graph: Graph) -> Graph:
