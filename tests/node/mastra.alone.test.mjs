@@ -8,6 +8,8 @@ import { z } from "zod";
 
 Object.assign(process.env, { MASTRA_TELEMETRY_DISABLED: "1", MASTRA_OFFLINE: "1" });
 const { createStep, createWorkflow } = await import("@mastra/core/workflows");
+const { Mastra } = await import("@mastra/core/mastra");
+const { InMemoryStore } = await import("@mastra/core/storage");
 
 const schemas = { inputSchema: z.any(), outputSchema: z.any() };
 
@@ -37,4 +39,47 @@ test("group-commit: a sibling's write stays after a failure", async () => {
 test("isolation: a step that changes what getState gave changes the state", async () => {
   const a = async ({ getState }) => void ((await getState()).changed = true);
   assert.deepEqual((await inParallel({ a })).state, { changed: true });
+});
+
+function besideANestedWorkflow(inner, sibling) {
+  const step = (id, execute) => createStep({ id, ...schemas, execute });
+  const nested = createWorkflow({ id: "nested", ...schemas }).then(step("inner", inner)).commit();
+  const fork = [nested, step("sibling", sibling)];
+  return createWorkflow({ id: "w", ...schemas }).parallel(fork).commit();
+}
+
+test("deletion: a nested workflow brings back a key that its sibling removed", async () => {
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const after = async (old) => {
+    const sibling = (step) => pause(50).then(() => step.updateState({ old }));
+    const run = await besideANestedWorkflow(() => pause(200), sibling).createRun();
+    const options = { initialState: { old: "old" }, outputOptions: { includeState: true } };
+    return (await run.start({ inputData: {}, ...options })).state.old;
+  };
+  assert.deepEqual([await after("new"), await after(undefined)], ["new", "old"]);
+});
+
+test("restart-result: a run cannot restart if its nested workflow was not yet saved", async () => {
+  async function hosted(rows) {
+    const storage = new InMemoryStore();
+    const runs = await storage.getStore("workflows");
+    for (const row of rows) await runs.persistWorkflowSnapshot(JSON.parse(row));
+    const w = besideANestedWorkflow(async () => 1, async () => 1);
+    new Mastra({ workflows: { w }, storage, logger: false });
+    return { runs, run: await w.createRun({ runId: "run" }) };
+  }
+  const { runs, run } = await hosted([]);
+  const [rows, persist] = [[], runs.persistWorkflowSnapshot.bind(runs)];
+  runs.persistWorkflowSnapshot = ({ workflowName, runId, snapshot, ...rest }) => {
+    rows.push(JSON.stringify({ workflowName, runId, snapshot }));
+    return persist({ workflowName, runId, snapshot, ...rest });
+  };
+  assert.equal((await run.start({ inputData: {} })).status, "success");
+
+  const errors = [];
+  for (let kept = 1; kept < rows.length; kept++) {
+    const { run } = await hosted(rows.slice(0, kept));
+    if (run.workflowRunStatus === "running") errors.push((await run.restart()).error?.message);
+  }
+  assert.ok(errors.includes("This workflow run was not active"));
 });

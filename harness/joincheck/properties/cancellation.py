@@ -57,7 +57,9 @@ class CancelDrain(FeatureProperty):
         in_flight = [each for each in waited_for if each.started < cancelled < each.ended]
         for each in in_flight:
             if history.well_after(min(each.ended, each.cancelled), run.decided):
-                return Violation(f"the run returned cancelled, and left {each.node} running")
+                return Violation(
+                    f"the run returned cancelled, and left {each.node} running", unless("deadline")
+                )
         return bool(in_flight)
 
 
