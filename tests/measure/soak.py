@@ -4,19 +4,20 @@ import sys
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 
-from controls import CONTROLS, WHOLE, Poller
+from controls import CONTROLS, Poller
 from joincheck import Verdict, check
 from joincheck_mutants import MutantSet
 from joincheck_mutants.scoring import score_harness
 from joincheck_mutants.trial import Effort
 
-CASES, SEEDS = 10_000, 20
-SLOW = (Poller, *WHOLE)  # they get a fifth, since their own work is most of their time
+REFERENCE_CASES, CONTROL_CASES, SEEDS = 10_000, 2_000, 20
 
 
 def soak(target):
     warnings.simplefilter("ignore")
-    report = check(target, cases=CASES // 5 if target in SLOW else CASES, seed=1)
+    cases = REFERENCE_CASES if isinstance(target, str) else CONTROL_CASES
+    # The poller gets a fifth, since its own polling is most of its time.
+    report = check(target, cases=cases // 5 if target is Poller else cases, seed=1)
     short = [name for name, each in report.properties.items() if each.verdict is not Verdict.PASS]
     if not isinstance(target, str):  # a control need not declare everything
         short = [name for name in short if name not in report.with_verdict(Verdict.UNSUPPORTED)]

@@ -18,7 +18,7 @@ NAMES = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
 OWN = "own"
 WRITES = ((OWN,), (OWN,), ("x",), (OWN, "x"), ("xy",), ("x", "xy"), ("x", OWN), ())
 RANKS = range(8)
-FURTHER_PER_CASE, MOST_BOOST = 2.1, 2.5
+FURTHER_PER_CASE, MOST_BOOST = 2.1, 1.5
 
 
 class Conflicts(Enum):
