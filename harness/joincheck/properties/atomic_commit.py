@@ -1,7 +1,7 @@
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation
-from joincheck_reference.paths import overlap
+from joincheck_reference.paths import ABSENT, overlap
 from joincheck_reference.values import State
 
 
@@ -59,5 +59,6 @@ def _torn(outcome: Outcome, state: State, writes: list[Write]) -> Violation | No
                 if kept.attempt is lost.attempt and provenance.is_in(state, kept):
                     message = f"{kept.path} of {kept.node.id} was committed without its {lost.path}"
                     # An executor that loses certain values tears nodes apart as a side effect.
-                    return Violation(message, unless=frozenset({"final-state"}))
+                    loser = "deletion" if lost.value is ABSENT else "final-state"
+                    return Violation(message, unless=frozenset({loser}))
     return None
