@@ -10,12 +10,13 @@ from joincheck.casefile import CaseFile
 from joincheck.confirming import stands
 from joincheck.corpus import Planned, directed_settings
 from joincheck.errors import AdapterError, InputError, Mishap, suggestion
+from joincheck.evidence import Counterexample
 from joincheck.generation.sampling import sample
 from joincheck.generation.scripts import plain_case
 from joincheck.judging.judge import Failure, Judge
 from joincheck.properties import PROPERTIES
 from joincheck.properties.base import Property
-from joincheck.report import Counterexample, MishapRecord, Report
+from joincheck.report import MishapRecord, Report
 from joincheck.scheduling.explore import Exploration, Reach
 from joincheck.setting import Setting
 from joincheck.tally import Tally

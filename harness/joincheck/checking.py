@@ -12,11 +12,12 @@ from joincheck.corpus import Planned, load_corpus
 from joincheck.counterexamples import Hunt
 from joincheck.defaults import DEFAULT_ORDERS, DEFAULT_PATIENCE, DEFAULT_SEED
 from joincheck.errors import InputError
+from joincheck.evidence import Counterexample
 from joincheck.expecting import require_agreement
 from joincheck.fairness import case_objections
 from joincheck.files import StrPath
 from joincheck.generation.scripts import plain_case
-from joincheck.report import Counterexample, Report
+from joincheck.report import Report
 from joincheck.scheduling.explore import Reach
 from joincheck.targets import Target
 from joincheck_reference import Graph

@@ -9,11 +9,11 @@ from joincheck.case import Case, Schedule
 from joincheck.casefile import CaseFile
 from joincheck.confirming import needs_confirming, stands
 from joincheck.errors import Mishap
+from joincheck.evidence import Counterexample, RunSummary
 from joincheck.fairness import case_objections
 from joincheck.judging.judge import Failure, Judge
 from joincheck.judging.narrate import narrate
 from joincheck.judging.observe import Run
-from joincheck.report import Counterexample, RunSummary
 from joincheck.scheduling.explore import Exploration, Reach
 from joincheck.setting import Setting
 from joincheck.shrinking import shrink
@@ -84,8 +84,8 @@ def describe(case: Case, failure: Failure, deterministic: bool = True) -> Counte
         case = replace(case, graph=replace(case.graph, max_parallel=limits.pop()))
     message = failure.violation.message
     saved = CaseFile(case, schedules, failure.property, message)
-    runs = tuple(
-        RunSummary(narrate(run), run.decision, thaw(run.state or b"null"), run.cause)
-        for run in failure.runs
-    )
-    return Counterexample(message, saved, runs, deterministic)
+    return Counterexample(message, saved, tuple(map(summary_of, failure.runs)), deterministic)
+
+
+def summary_of(run: Run) -> RunSummary:
+    return RunSummary(narrate(run), run.decision, thaw(run.state or b"null"), run.cause)

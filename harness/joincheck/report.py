@@ -5,8 +5,9 @@ from enum import StrEnum
 from pathlib import Path
 
 from joincheck.casefile import CaseFile
-from joincheck_reference import Decision, Profile, state_hash
-from joincheck_reference.values import Json, State
+from joincheck.evidence import Counterexample
+from joincheck_reference import Profile
+from joincheck_reference.values import Json
 
 REPORT_VERSION = 1
 
@@ -16,43 +17,6 @@ class Verdict(StrEnum):
     FAIL = "fail"
     UNSUPPORTED = "unsupported"
     INCONCLUSIVE = "inconclusive"
-
-
-@dataclass(frozen=True)
-class RunSummary:
-    order: str
-    """The schedule as it happened, in words."""
-    decision: Decision | None
-    state: State | None
-    cause: str | None
-
-    @property
-    def hash(self) -> str | None:
-        released = self.decision is Decision.RELEASED
-        return state_hash(self.state) if released and self.state is not None else None
-
-    def to_json(self) -> Json:
-        return vars(self) | {"hash": self.hash}
-
-
-@dataclass(frozen=True)
-class Counterexample:
-    message: str
-    saved: CaseFile
-    runs: tuple[RunSummary, ...]
-    deterministic: bool = True
-    """False if the executor did not do the same again under the same schedule."""
-    file: Path | None = None
-
-    def to_json(self) -> Json:
-        case = self.saved.to_json()
-        return {
-            "message": self.message,
-            "deterministic": self.deterministic,
-            "file": None if self.file is None else str(self.file),
-            **{key: case[key] for key in ("graph", "request", "steps", "schedules")},
-            "runs": [each.to_json() for each in self.runs],
-        }
 
 
 @dataclass(frozen=True)

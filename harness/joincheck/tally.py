@@ -4,11 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from joincheck.case import Case
+from joincheck.evidence import Counterexample
 from joincheck.features import features_used
 from joincheck.judging.judge import Failure, Judge
 from joincheck.properties import PROPERTIES
 from joincheck.properties.base import Property
-from joincheck.report import Counterexample, PropertyResult, Verdict
+from joincheck.report import PropertyResult, Verdict
 from joincheck.setting import Promises
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from joincheck.comparing import Column, Comparison, Note
+from joincheck.evidence import Counterexample
 from joincheck.properties import PROPERTIES
-from joincheck.report import Counterexample, Verdict
+from joincheck.report import Verdict
 from joincheck.reports.terminal import STYLES, Cell, aligned, print_lines
 from joincheck.reports.text import printable
 

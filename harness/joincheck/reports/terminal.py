@@ -10,10 +10,11 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from joincheck import checking
+from joincheck.evidence import Counterexample
 from joincheck.features import FEATURES
 from joincheck.features.base import FurtherFeature
 from joincheck.properties import PROPERTIES
-from joincheck.report import Counterexample, PropertyResult, Report, Verdict
+from joincheck.report import PropertyResult, Report, Verdict
 from joincheck.reports import words
 from joincheck.reports.text import printable
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from joincheck.case import Act, Answer, Case
-from joincheck.report import RunSummary
+from joincheck.evidence import RunSummary
 from joincheck_reference import Graph, Node
 from joincheck_reference.model import BLOCK, CONTINUE, extensions
 from joincheck_reference.paths import ABSENT

@@ -29,6 +29,14 @@ Patience = Annotated[
 JsonFile = Annotated[
     Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the report as JSON.")
 ]
+HtmlFile = Annotated[
+    Path | None,
+    Option("--html", metavar="FILE", dir_okay=False, help="Write the report as one web page."),
+]
+MarkdownFile = Annotated[
+    Path | None,
+    Option("--markdown", metavar="FILE", dir_okay=False, help="Write a summary as Markdown."),
+]
 
 
 class Language(StrEnum):

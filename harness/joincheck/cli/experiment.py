@@ -1,0 +1,3 @@
+def experiment() -> None:
+    """Run a controlled experiment."""
+    raise NotImplementedError
