@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 from helpers import ROOT, graph, node
 from joincheck import InputError, validate
-from joincheck.files import schema_document
 from joincheck.cli.options import ProfileName
+from joincheck.files import schema_document
 from joincheck_reference import Graph, Plan, Profile, problems
 from joincheck_reference.admission.shape import limit_problems
 

@@ -19,6 +19,36 @@ class Verdict(StrEnum):
     INCONCLUSIVE = "inconclusive"
 
 
+class Change(StrEnum):
+    """How a verdict differs from an earlier one: a baseline's, or an older report's."""
+
+    NEW_FAILURE = "new failure"
+    LOST = "no longer exercised"
+    FIXED = "now passes"
+    GAINED = "newly exercised"
+
+    @staticmethod
+    def between(before: Verdict | None, after: Verdict | None) -> "Change | None":
+        """`None` stands for a property that is not listed."""
+        if before == after:
+            return None
+        if after is Verdict.FAIL:
+            return Change.NEW_FAILURE
+        if after is Verdict.PASS:
+            return Change.FIXED if before is Verdict.FAIL else Change.GAINED
+        return Change.LOST if before in (Verdict.PASS, Verdict.FAIL) else None
+
+
+class Status(StrEnum):
+    """What became of a case that was run again. One that names no property passes or fails."""
+
+    FIXED = "fixed"
+    STILL_FAILING = "still failing"
+    BROKEN = "broken"
+    PASSES = "passes"
+    FAILS = "fails"
+
+
 @dataclass(frozen=True)
 class PropertyResult:
     verdict: Verdict
@@ -53,6 +83,41 @@ class MishapRecord:
 
 
 @dataclass(frozen=True)
+class Replay:
+    file: Path | None
+    property: str | None
+    status: Status
+    failed: tuple[str, ...] = ()
+    """The other properties that fail on this case."""
+    why_broken: str | None = None
+
+    def to_json(self) -> Json:
+        file = None if self.file is None else str(self.file)
+        return vars(self) | {"file": file, "failed": list(self.failed)}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A report beside its baseline."""
+
+    file: Path
+    known: dict[str, str]
+    """The failures that the baseline excuses, each with its reason."""
+    changes: dict[str, Change]
+    updated: bool = False
+    """The baseline has taken the changes in."""
+
+    @property
+    def departures(self) -> dict[str, Change]:
+        """The changes that fail the run."""
+        pending = {} if self.updated else self.changes
+        return {name: each for name, each in pending.items() if each is not Change.GAINED}
+
+    def to_json(self) -> Json:
+        return vars(self) | {"file": str(self.file)}
+
+
+@dataclass(frozen=True)
 class Report:
     invocation: tuple[str, ...]
     """The arguments that name the executor on the command line."""
@@ -71,6 +136,13 @@ class Report:
     mishaps: tuple[MishapRecord, ...]
     complete: bool
     """False if it stopped early, after too many mishaps."""
+    planned: int = 0
+    """How many cases it set out to run."""
+    out_of_time: bool = False
+    """The time budget cut the cases or the shrinking short."""
+    replayed: tuple[Replay, ...] = ()
+    """Saved cases. They count toward no pass, so a verdict does not rest on untracked files."""
+    standing: Standing | None = None
 
     @property
     def target(self) -> str:
@@ -84,17 +156,22 @@ class Report:
         return self.with_verdict(Verdict.FAIL)
 
     @property
+    def known(self) -> dict[str, str]:
+        return self.standing.known if self.standing else {}
+
+    @property
     def conforms(self) -> bool:
         """Nothing failed or was lost, and something was judged."""
-        return self.exit_status == 0
+        return self.exit_status == 0 and not self.failed
 
     @property
     def exit_status(self) -> int:
-        if self.failed:
+        """With a baseline, a known failure does not count, and any departure from it does."""
+        if self.standing.departures if self.standing else self.failed:
             return 1
         if self.mishaps:
             return 2
-        return 0 if self.with_verdict(Verdict.PASS) else 3
+        return 0 if self.with_verdict(Verdict.PASS) or self.failed else 3
 
     def saved_to(self, folder: Path) -> "Report":
         """Write each case to a file, and give the report that names those files."""
@@ -108,9 +185,12 @@ class Report:
 
     def to_json(self) -> Json:
         data = {"version": REPORT_VERSION, "target": self.target} | vars(self)
-        del data["invocation"]
+        del data["invocation"], data["standing"]
         return data | {
             "features": sorted(self.features),
             "properties": {name: each.to_json() for name, each in self.properties.items()},
             "mishaps": [each.to_json() for each in self.mishaps],
+            "other_failures": list(self.other_failures),
+            "replayed": [each.to_json() for each in self.replayed],
+            "baseline": self.standing and self.standing.to_json(),
         }

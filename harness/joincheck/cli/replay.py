@@ -23,7 +23,7 @@ def replay(
 ) -> None:
     """Run one saved case again."""
     from joincheck import replaying
-    from joincheck.reports.terminal import print_replay
+    from joincheck.reports.replays import print_replay
 
     protect([json_file], [case_file, file_of(target)])
     report = replaying.replay(case_file, one_target(target, command), patience=patience)

@@ -7,6 +7,11 @@ from joincheck_reference import Decision
 class Admission(Property):
     id = "admission"
     rule = "an invalid graph is refused before any step, and a valid one is not"
+    reason = "Half a run of a bad graph has side effects too."
+    fix = (
+        "Check ids, dependencies, cycles and reads over the whole graph before the first step "
+        "starts, and return `invalid`."
+    )
     needs = frozenset({"admission", "schema", "registry"})
 
     def on_invalid_graph(self, run: Run) -> Finding:

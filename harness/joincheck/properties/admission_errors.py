@@ -10,6 +10,13 @@ LAYERS = list(Layer)
 class AdmissionErrors(Property):
     id = "admission-errors"
     rule = "a refusal lists each error of the first layer that fails, once, with layer and code"
+    reason = (
+        '"Invalid" alone does not say what to fix, and traversal order must not become an '
+        "interface."
+    )
+    fix = (
+        "Collect all errors of a layer in a set before refusing, in place of stopping at the first."
+    )
     needs = frozenset({"schema", "registry"})
 
     def on_invalid_graph(self, run: Run) -> Finding:

@@ -8,6 +8,11 @@ from joincheck_reference.values import State
 class AtomicCommit(Property):
     id = "atomic-commit"
     rule = "nothing of a failed attempt is committed, and a node commits wholly or not at all"
+    reason = "Half a result looks like a result."
+    fix = (
+        "Let an attempt write to a buffer of its own. Apply the buffer whole on success, and drop "
+        "it on failure or timeout."
+    )
     needs_stopped_state = True
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

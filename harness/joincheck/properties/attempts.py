@@ -10,6 +10,11 @@ from joincheck_reference import Decision
 class Attempts(Property):
     id = "attempts"
     rule = "timeouts are enforced and never early; retries are made, and bounded"
+    reason = "Each attempt costs, and a late answer is stale."
+    fix = (
+        "Give each attempt its own timer from the moment of its call, drop an answer that comes "
+        "after it, and make at most `retries + 1` calls."
+    )
     needs = frozenset({"timeouts", "retries"})
     follows = frozenset()
 

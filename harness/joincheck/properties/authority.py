@@ -10,6 +10,11 @@ from joincheck_reference.interpreter import Reason
 class Revocation(FeatureProperty):
     id = "revocation"
     rule = "no attempt starts once the pinned policy is revoked"
+    reason = "Pinning a revision does not make it valid for ever."
+    fix = (
+        "Ask about the policy just before each call, after any wait for a worker or a backoff, "
+        "not once for the run."
+    )
     feature = "authority"
     needs_idle_points = True
 
@@ -31,6 +36,10 @@ class Revocation(FeatureProperty):
 class PinnedRevision(FeatureProperty):
     id = "pinned-revision"
     rule = "a run keeps to the revision of the policy that it was compiled with"
+    reason = "One request must not be judged by two policies."
+    fix = (
+        "Keep the revision with the compiled graph, and name it in every question about the policy."
+    )
     feature = "authority"
 
     def on_timeline(self, run: Run) -> Finding:

@@ -31,6 +31,10 @@ UPSET = "(a further feature)"
 class Property:
     id: ClassVar[str]
     rule: ClassVar[str]
+    reason: ClassVar[str]
+    """Why the rule is worth keeping. Here and in `fix`, backticks mark code."""
+    fix: ClassVar[str]
+    """What usually mends an executor that breaks it."""
     needs: ClassVar[frozenset[str]] = frozenset()
     """It is unsupported unless the executor declares one of these features."""
     feature: ClassVar[str | None] = None

@@ -15,6 +15,8 @@ from joincheck_reference.branching import sections
 class BranchSnapshot(FeatureProperty):
     id = "branch-snapshot"
     rule = "a branch works on the state at its fork, and sees nothing of the branches beside it"
+    reason = "Branches compute on the state at their fork."
+    fix = "Copy the state at the fork for each branch, and merge only at the join."
     feature = "branches"
     follows = TIMELINE_FAULTS
 
@@ -31,6 +33,8 @@ class BranchSnapshot(FeatureProperty):
 class BranchAbort(FeatureProperty):
     id = "branch-abort"
     rule = "the earliest-declared error aborts its fork before any branch is merged"
+    reason = "Half a merge depends on who was faster."
+    fix = "Await all branches and look for errors in declared order, before merging any of them."
     feature = "branches"
     follows = TIMELINE_FAULTS
     needs_idle_points = True

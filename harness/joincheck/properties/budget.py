@@ -10,6 +10,11 @@ from joincheck_reference.interpreter import Reason
 class Budget(FeatureProperty):
     id = "budget"
     rule = "every attempt and each whole fan-out is reserved before it starts, within the budget"
+    reason = "Parallel work shortens the wait, not the bill."
+    fix = (
+        "Reserve the cost of a whole fan-out before its first call, and of each retry before that "
+        "retry."
+    )
     feature = "budget"
 
     def stops(self, run: Run) -> Iterator[Stop]:
@@ -38,6 +43,11 @@ class Budget(FeatureProperty):
 class Reconciliation(FeatureProperty):
     id = "reconciliation"
     rule = "each reserved unit is settled: as used if a call consumed it, and otherwise as unused"
+    reason = "Work that was cancelled was still paid for, and work that never started was not."
+    fix = (
+        "Count a unit as used when its call begins, and settle the rest as unused in `finally`, "
+        "however the run ends."
+    )
     feature = "budget"
     follows = frozenset({"budget"})
     needs_idle_points = True

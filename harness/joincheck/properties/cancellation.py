@@ -14,6 +14,11 @@ from joincheck_reference.unfolding import input_checks
 class Cancellation(FeatureProperty):
     id = "cancellation"
     rule = "once the caller has cancelled, no step starts, nothing is released, and the run says so"
+    reason = "The caller has stopped listening."
+    fix = (
+        "Look at the cancellation just before each call and each release, after any wait for a "
+        "worker or a backoff."
+    )
     feature = "cancel"
     needs_idle_points = True
 
@@ -46,6 +51,8 @@ class Cancellation(FeatureProperty):
 class CancelDrain(FeatureProperty):
     id = "cancel-drain"
     rule = "a cancelled run cancels or awaits each waited-for step that is in flight"
+    reason = "Otherwise it works on, unowned."
+    fix = "Keep a handle on each step in flight, and cancel or await them all before returning."
     feature = "cancel"
     needs_idle_points = True
 
@@ -66,6 +73,11 @@ class CancelDrain(FeatureProperty):
 class CancelFinal(FeatureProperty):
     id = "cancel-final"
     rule = "a late result changes nothing of a cancelled run, and never reopens it"
+    reason = "A late result must not reopen a decision."
+    fix = (
+        "Make `cancelled` a final status that a step's completion cannot overwrite, and return a "
+        "copy of the state."
+    )
     feature = "cancel"
 
     def on_timeline(self, run: Run) -> Finding:

@@ -9,6 +9,8 @@ _HASTE = unless("dependency-order", "release-gate", "attempts")
 class Conditions(FeatureProperty):
     id = "conditions"
     rule = "a node runs if and only if its condition holds on the state before its fork"
+    reason = "Routing must not depend on a sibling's speed."
+    fix = "Evaluate a condition on the node's view, not on the live state when its turn comes."
     feature = "conditions"
 
     def on_timeline(self, run: Run) -> Finding:
@@ -33,6 +35,11 @@ def _goes_with_others(run: Run, node: Node) -> bool:
 class SkippedBranch(FeatureProperty):
     id = "skipped-branch"
     rule = "a branch is skipped as a whole, and no join waits for it"
+    reason = "That branch will never arrive."
+    fix = (
+        "Settle a skipped node as you would a finished one, and pass the skip down to the nodes "
+        "that have no other way in."
+    )
     feature = "conditions"
     follows = frozenset({"conditions"})
     needs_idle_points = True

@@ -36,12 +36,19 @@ class _FailsClosed(Property):
 class ConflictExact(_FailsClosed):
     id = "conflict-exact"
     rule = "two unordered writes to one path are never released, and never both applied"
+    reason = "Otherwise timing picks the winner."
+    fix = (
+        "Keep each step's writes apart until the join. If two unordered nodes write one path that "
+        "has no reducer, return `conflict` and apply neither."
+    )
     same_path = True
 
 
 class ConflictNested(_FailsClosed):
     id = "conflict-nested"
     rule = "unordered writes to a path and below it are never released, and never both applied"
+    reason = "Different strings can name one place."
+    fix = "Compare paths key by key, in both directions: `a` overlaps `a.b`, and not `ab`."
     needs = frozenset({"nested_paths"})
     same_path = False
 

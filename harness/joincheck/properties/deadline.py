@@ -12,6 +12,11 @@ from joincheck_reference.interpreter import Reason
 class Deadline(FeatureProperty):
     id = "deadline"
     rule = "the whole request, retries included, ends at its deadline and not before"
+    reason = "A limit for each node is no limit for a chain."
+    fix = (
+        "Set one timer when the run starts. When it fires, cancel what is in flight and start "
+        "nothing more, retries included."
+    )
     feature = "deadline"
     needs_idle_points = True
 

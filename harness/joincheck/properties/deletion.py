@@ -14,6 +14,11 @@ from joincheck_reference.paths import ABSENT, overlap, read
 class Deletion(FeatureProperty):
     id = "deletion"
     rule = "what a successful node deletes is gone for its descendants and from the release"
+    reason = "A merge of values has no word for absence."
+    fix = (
+        "Carry deletions as changes of their own beside the writes, and apply them in views and "
+        "in the merge."
+    )
     feature = "deletes"
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

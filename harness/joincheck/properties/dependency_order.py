@@ -6,6 +6,11 @@ from joincheck.running.history import Fate
 class DependencyOrder(Property):
     id = "dependency-order"
     rule = "a node is activated once, after its dependencies, and never below a failed required one"
+    reason = "A step acts on what came before it."
+    fix = (
+        "Start a node from one place only, when the last of its dependencies has settled, and not "
+        "if a required one failed."
+    )
     follows = frozenset({"attempts"})
 
     def on_timeline(self, run: Run) -> Finding:

@@ -14,6 +14,11 @@ from joincheck_reference.paths import ABSENT, overlap
 class ExplicitJoin(FeatureProperty):
     id = "explicit-join"
     rule = "a join gets each writer's value by name, and writes to what it owns do not conflict"
+    reason = "To integrate two results, a step needs both."
+    fix = (
+        "Keep the writes to an owned path by writer, hand the join that object, and commit only "
+        "the join's own write."
+    )
     feature = "joins"
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

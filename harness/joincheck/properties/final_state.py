@@ -7,6 +7,11 @@ from joincheck_reference.paths import overlap
 class FinalState(Property):
     id = "final-state"
     rule = "the decision and the released state are among those that the interpreter allows"
+    reason = "A wrong answer can be the same under every order."
+    fix = (
+        "Apply every waited-for write in canonical order, and test for presence, not truth: `0`, "
+        '`""`, `false` and `null` are values.'
+    )
     follows = Property.follows | {
         "admission",
         "conflict-exact",

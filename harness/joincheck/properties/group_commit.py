@@ -7,6 +7,11 @@ from joincheck_reference import Decision, Profile
 class GroupCommit(Property):
     id = "group-commit"
     rule = "a stopped run commits nothing from the depth of its failure or conflict onward"
+    reason = "What a failure leaves must not depend on who was faster."
+    fix = (
+        "Hold back the writes of parallel nodes until all of them have succeeded without a "
+        "conflict, then commit them together."
+    )
     needs_idle_points = True
     needs_stopped_state = True
     follows = Property.follows | {"conflict-exact", "conflict-nested"}

@@ -12,6 +12,11 @@ class GroupPostconditions(FeatureProperty):
     rule = (
         "a group whose composed writes fail a postcondition is not built on, committed or released"
     )
+    reason = "A later step may hide the damage from a check at the end."
+    fix = (
+        "Check a group when its last member settles, before committing it and before starting "
+        "what comes after it."
+    )
     feature = "groups"
 
     def stops(self, run: Run) -> Iterator[Stop]:

@@ -12,6 +12,11 @@ from joincheck_reference.model import HOLD
 class Hold(FeatureProperty):
     id = "hold"
     rule = "a hold has its owner, ends once by resolution or expiry, and never passes for success"
+    reason = "Without an end, a hold is a queue. As a success, it is a hole."
+    fix = (
+        "Give `held` its own path to the end of the run, with the declared owner and a timer for "
+        "its expiry, and none to release."
+    )
     feature = "hold"
     needs_idle_points = True
 

@@ -9,6 +9,11 @@ from joincheck_reference.values import same
 class Isolation(Property):
     id = "isolation"
     rule = "a step's inputs are its view, whatever the order, and changing them reaches no one else"
+    reason = "A step's answer must not depend on its siblings' speed."
+    fix = (
+        "Give each attempt a deep copy of the request plus its ancestors' writes, never the live "
+        "state."
+    )
     follows = Property.follows | {"projection"}
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

@@ -7,6 +7,11 @@ from joincheck.running.history import NEVER, REDELIVERY, Fate
 class LateResults(AboutReceipts):
     id = "late-results"
     rule = "a result that comes after the run has returned is recorded apart from the decision"
+    reason = "The worker's result and the decision are two records."
+    fix = (
+        "Leave a callback on each step that outlives the run, and let it record the result "
+        "without touching the decision."
+    )
 
     def on_timeline(self, run: Run) -> Finding:
         history = run.recorded

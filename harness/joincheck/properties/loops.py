@@ -18,6 +18,11 @@ _HASTE = unless("dependency-order", "release-gate", "attempts", "conditions", "s
 class LoopBound(FeatureProperty):
     id = "loop-bound"
     rule = "a loop runs again exactly while its condition holds, and never beyond its bound"
+    reason = "A revision that never satisfies must still end."
+    fix = (
+        "After each whole lap, test the count against `max_laps` and the condition on that lap's "
+        "state."
+    )
     feature = "loops"
 
     def on_timeline(self, run: Run) -> Finding:
@@ -40,6 +45,8 @@ class LoopBound(FeatureProperty):
 class FreshVerdicts(FeatureProperty):
     id = "fresh-verdicts"
     rule = "each lap runs its nodes anew, and what is merged comes from that lap"
+    reason = "Verdicts on an old draft make a loop thrash."
+    fix = "Key results and join counters by node and lap, or clear them when a lap begins."
     feature = "loops"
     follows = frozenset({"loop-bound"})
 

@@ -6,6 +6,8 @@ from joincheck.running.history import Attempt
 class MaxParallel(Property):
     id = "max-parallel"
     rule = "attempts in flight never exceed the limit"
+    reason = "The limit protects whatever the steps call."
+    fix = "Take one semaphore for the whole run around each attempt, retries included."
     needs_idle_points = True
     needs = frozenset({"max_parallel"})
     follows = frozenset({"attempts"})

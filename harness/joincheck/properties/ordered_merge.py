@@ -9,6 +9,11 @@ from joincheck_reference.paths import overlap
 class OrderedMerge(Property):
     id = "ordered-merge"
     rule = "in a conflict the later-declared branch wins, and the earliest error is the cause"
+    reason = "The author picks the winner."
+    fix = (
+        "Collect each branch's changes, then apply them in the order that the fork declares. Pick "
+        "the cause in that order too."
+    )
     needs_idle_points = True
     profile = Profile.DECLARATION_ORDER
 

@@ -13,6 +13,11 @@ _DATA = unless("final-state", "reducer-order", "ordered-merge", "atomic-commit",
 class PhaseGate(FeatureProperty):
     id = "phase-gate"
     rule = "the provider gets the request after all input checks pass, and before any output node"
+    reason = "A check that ends after the provider has the request protected nothing."
+    fix = (
+        "Treat the input phase as a run of its own: await and judge all of it, open the boundary, "
+        "and only then start output nodes."
+    )
     feature = "phases"
 
     def on_timeline(self, run: Run) -> Finding:

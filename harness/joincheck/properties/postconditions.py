@@ -7,6 +7,11 @@ from joincheck_reference.values import State, same
 class Postconditions(Property):
     id = "postconditions"
     rule = "a complete combined state that fails a postcondition is neither released nor committed"
+    reason = "Steps that pass alone can fail together."
+    fix = (
+        "Merge into a copy, check every postcondition on that copy, and commit and release only "
+        "if all hold."
+    )
     needs = frozenset({"postconditions"})
 
     def on_outcome(self, outcome: Outcome) -> Finding:

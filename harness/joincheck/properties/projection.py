@@ -9,6 +9,8 @@ from joincheck_reference.values import thaw
 class Projection(Property):
     id = "projection"
     rule = "a step receives its reads and nothing else"
+    reason = "A step cannot leak what it never had."
+    fix = "Build the inputs from `reads` alone, path by path, and leave out what the view lacks."
     needs = frozenset({"projection"})
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

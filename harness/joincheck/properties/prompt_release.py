@@ -6,6 +6,11 @@ from joincheck.running.history import NEVER, Finish
 class PromptRelease(Property):
     id = "prompt-release"
     rule = "once every waited-for node has settled, release does not wait for a detached one"
+    reason = "That is what detaching is for."
+    fix = (
+        "Keep detached tasks out of the set that release awaits, and don't await them while "
+        "cleaning up before it."
+    )
     needs_idle_points = True
     needs = frozenset({"detached"})
     follows = TIMELINE_FAULTS

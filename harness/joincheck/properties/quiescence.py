@@ -6,6 +6,11 @@ from joincheck.running.history import Fate
 class Quiescence(Property):
     id = "quiescence"
     rule = "no step starts after the first idle point that follows a stopped run's return"
+    reason = "A run that was refused must not go on working."
+    fix = (
+        "Before returning from a stopped run, cancel and await the tasks that have not started "
+        "their step, retries and queued ones included."
+    )
     needs_idle_points = True
     follows = frozenset()
 

@@ -21,6 +21,11 @@ class AboutReceipts(Property):
 class CancelAccounting(AboutReceipts):
     id = "cancel-accounting"
     rule = "the receipt of a cancelled run tells completed, in-flight and never-started work apart"
+    reason = "Each needs another clean-up."
+    fix = (
+        "Note when each step's call begins, so that a cancelled task can be told from one that "
+        "never started."
+    )
 
     def why_unsupported(self, promises: Promises) -> str | None:
         return None if {"cancel", "receipt"} <= promises.features else "needs cancel and receipt"
@@ -36,6 +41,11 @@ class CancelAccounting(AboutReceipts):
 class Receipt(AboutReceipts):
     id = "receipt"
     rule = "the receipt agrees with what the harness saw"
+    reason = "It is what an audit reads."
+    fix = (
+        "Build the receipt from the same record of endings that the decision is made from, at the "
+        "moment of the decision."
+    )
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         refused = outcome.decision is Decision.INVALID and not outcome.run.activations
@@ -56,6 +66,11 @@ class Receipt(AboutReceipts):
 class StableReceipt(AboutReceipts):
     id = "stable-receipt"
     rule = "runs whose nodes end alike have the same receipt and trace, but for the execution's id"
+    reason = "Two receipts for one outcome cannot be compared."
+    fix = (
+        "List steps and conflicts in canonical order, and keep times and counters out of the "
+        "compared fields."
+    )
 
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:
         # How far a detached node has got is a matter of timing, and may truthfully differ.

@@ -10,6 +10,8 @@ _CANARY = re.compile(rb"canary[\w-]*")
 class ReceiptPrivacy(Property):
     id = "receipt-privacy"
     rule = "neither receipt nor trace holds a body: nothing of the request or of a step's output"
+    reason = "Receipts are kept and shown where bodies must not be."
+    fix = "Record ids, paths and hashes, never values. Error messages often quote them too."
     needs = frozenset({"receipt"})
     follows = frozenset()
 

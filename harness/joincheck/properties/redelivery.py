@@ -8,6 +8,11 @@ from joincheck_reference.values import same
 class Redelivery(FeatureProperty):
     id = "redelivery"
     rule = "a duplicate completion, or one from a worker whose lease is over, changes nothing"
+    reason = "Queues deliver at least once."
+    fix = (
+        "Accept one completion for a node, from its current attempt, and ignore all others by "
+        "node and attempt number."
+    )
     feature = "redelivery"
 
     def disturbance(self, run: Run) -> str | None:

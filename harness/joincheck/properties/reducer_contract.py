@@ -12,6 +12,11 @@ class ReducerContract(FeatureProperty):
     rule = (
         "what breaks a reducer's input or output schema is never released, and one veto is enough"
     )
+    reason = "A reducer is where conflicts are allowed, so it needs terms."
+    fix = (
+        "Check each write against the input schema before folding, and the result against the "
+        "output schema after it."
+    )
     feature = "declared_reducers"
     follows = frozenset({"attempts", "release-gate"})
 

@@ -6,6 +6,11 @@ from joincheck_reference.values import freeze
 class ReducerOrder(Property):
     id = "reducer-order"
     rule = "an order-sensitive reducer folds in canonical order"
+    reason = "A list's order is part of its value."
+    fix = (
+        "Collect the writes first, then fold them by depth and position in `nodes`, not by name "
+        "or arrival."
+    )
     needs = frozenset({"reducers", "declared_reducers"})
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:

@@ -7,6 +7,8 @@ from joincheck_reference.values import same, thaw
 class ReleaseFinal(Property):
     id = "release-final"
     rule = "a boundary opens at most once, and nothing released or decided changes afterwards"
+    reason = "Others have acted on it."
+    fix = "Release once, and hand out a deep copy that no running task can reach."
     follows = frozenset()
 
     def on_timeline(self, run: Run) -> Finding:

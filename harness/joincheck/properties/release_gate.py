@@ -6,6 +6,11 @@ from joincheck.running.history import NEVER, Fate
 class ReleaseGate(Property):
     id = "release-gate"
     rule = "release comes after every waited-for node settles, and never after a required one fails"
+    reason = "A check that ends after release protected nothing."
+    fix = (
+        "Release from one place, after awaiting every waited-for node and looking at how each "
+        "ended."
+    )
     follows = frozenset({"attempts"})
 
     def on_timeline(self, run: Run) -> Finding:

@@ -12,6 +12,11 @@ _NEED_NO_PROOF = {Reason.JOINED, Reason.BROKEN, Reason.CONFLICT}
 class ReleaseTrace(AboutReceipts):
     id = "release-trace"
     rule = "the trace says why the boundary opened or stayed shut, and agrees with the receipt"
+    reason = "It must tell why the boundary opened."
+    fix = (
+        "Record the reason where the decision is made, and write both trace and receipt from that "
+        "record."
+    )
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         if not accounts.is_well_formed(outcome):

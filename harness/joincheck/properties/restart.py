@@ -15,6 +15,11 @@ class _Restart(FeatureProperty):
 class RestartResult(_Restart):
     id = "restart-result"
     rule = "a result that anything has acted on survives a crash, and its node is not run again"
+    reason = "A second answer may differ from the one that was used."
+    fix = (
+        "Save a node's result before any dependent starts and before release, and load the saved "
+        "results on start."
+    )
 
     def on_timeline(self, run: Run) -> Finding:
         history, exercised = run.recorded, False
@@ -44,6 +49,11 @@ def _accepted(run: Run, attempt: Attempt) -> int:
 class RestartRelease(_Restart):
     id = "restart-release"
     rule = "across crashes there is one release: a repeat has the same key and the same state"
+    reason = "The receiver must see one result."
+    fix = (
+        "Save the state and a key, then release with that key, and only then record that the run "
+        "is released."
+    )
     follows = frozenset({"restart-result"})
 
     def on_timeline(self, run: Run) -> Finding:

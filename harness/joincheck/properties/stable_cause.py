@@ -10,6 +10,11 @@ from joincheck_reference.model import HOLD
 class StableCause(Property):
     id = "stable-cause"
     rule = "the cause is a required node that failed, and the same in runs whose nodes end alike"
+    reason = "The same incident should get the same explanation."
+    fix = (
+        "Of the required nodes that failed, name the first in a fixed order, not the first to "
+        "finish."
+    )
     needs_idle_points = True
     follows = Property.follows | {"final-state", "ordered-merge"}
 

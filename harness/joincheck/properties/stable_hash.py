@@ -9,6 +9,11 @@ from joincheck_reference import state_hash
 class StableHash(Property):
     id = "stable-hash"
     rule = "runs whose nodes end alike give one decision and one hash, whatever the order"
+    reason = "Latency must not be part of the result."
+    fix = (
+        "Don't merge as steps finish. Collect their writes, and merge them at the join in "
+        "canonical order."
+    )
     needs_idle_points = True
 
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:

@@ -6,6 +6,11 @@ from joincheck.running.history import Finish
 class Termination(Property):
     id = "termination"
     rule = "every run ends in one decision, with no escaped exception and no deadlock"
+    reason = "The caller must learn what happened."
+    fix = (
+        "Catch a step's error where the step is awaited and turn it into a decision. Free slots "
+        "and wake dependents in `finally`."
+    )
     needs_idle_points = True
     needs_every_run = True
     follows = frozenset({"attempts", "dependency-order", "prompt-release"})

@@ -10,6 +10,11 @@ from joincheck_reference.interpreter import Reason
 class Unwired(FeatureProperty):
     id = "unwired"
     rule = "a node that has no implementation fails visibly: by name, and without a crash"
+    reason = "A check that is missing has not passed."
+    fix = (
+        "Look up the implementation as part of the attempt, and treat its absence as that node's "
+        "failure."
+    )
     feature = "unwired"
 
     def stops(self, run: Run) -> Iterator[Stop]:

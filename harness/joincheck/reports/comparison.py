@@ -1,6 +1,5 @@
 """A comparison as a table: on a terminal, and as Markdown."""
 
-import re
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -10,7 +9,7 @@ from joincheck.evidence import Counterexample
 from joincheck.properties import PROPERTIES
 from joincheck.report import Verdict
 from joincheck.reports.terminal import STYLES, Cell, aligned, print_lines
-from joincheck.reports.text import printable
+from joincheck.reports.text import markdown_text, printable
 
 WORDS = {
     Verdict.PASS: "pass",
@@ -66,16 +65,16 @@ def print_comparison(comparison: Comparison) -> None:
 def markdown(comparison: Comparison) -> str:
     columns = comparison.columns
     table = [
-        ["Property", *(_escaped(each.name) for each in columns)],
+        ["Property", *(markdown_text(each.name) for each in columns)],
         ["---"] * (len(columns) + 1),
-        ["version", *(_escaped(_version(each)) for each in columns)],
+        ["version", *(markdown_text(_version(each)) for each in columns)],
     ]
     for name, verdicts in _rows(comparison):
         cells = ("**FAIL**" if v is Verdict.FAIL else WORDS[v] if v else "" for v in verdicts)
         table.append([f"`{name}`", *cells])
     lines = [*(f"| {' | '.join(row)} |" for row in table), "", LEGEND]
     for column in columns:
-        details = [f"- {_escaped(each)}" for each in _troubles(column)]
+        details = [f"- {markdown_text(each)}" for each in _troubles(column)]
         for name, found, note in _failures(column):
             if note:  # our own text, which is Markdown already
                 source = f"<{note.source}>" if "://" in note.source else f"`{note.source}`"
@@ -83,16 +82,12 @@ def markdown(comparison: Comparison) -> str:
                     f"- `{name}`: {note.observed} *{_promise(note)}* {note.docs} ({source})"
                 )
             else:
-                details.append(f"- `{name}`: {_escaped(found.message)}")
+                details.append(f"- `{name}`: {markdown_text(found.message)}")
         if details:
             surface = [f"State of a stopped run: {column.surface}", ""] if column.surface else []
-            lines += ["", f"### {_escaped(column.name)}", "", *surface, *details]
+            lines += ["", f"### {markdown_text(column.name)}", "", *surface, *details]
     return "\n".join(lines) + "\n"
 
 
 def _promise(note: Note) -> str:
     return f"Its docs {'promise' if note.promised_otherwise else 'do not promise'} otherwise."
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", printable(text))

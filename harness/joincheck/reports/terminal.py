@@ -11,11 +11,8 @@ from rich.text import Text
 
 from joincheck import checking
 from joincheck.evidence import Counterexample
-from joincheck.features import FEATURES
-from joincheck.features.base import FurtherFeature
-from joincheck.properties import PROPERTIES
-from joincheck.report import PropertyResult, Report, Verdict
-from joincheck.reports import words
+from joincheck.report import Report, Verdict
+from joincheck.reports import summary, words
 from joincheck.reports.text import printable
 
 STYLES = {
@@ -25,8 +22,8 @@ STYLES = {
     Verdict.INCONCLUSIVE: "yellow",
 }
 
-MAX_UNSUPPORTED_ROWS = 3
-"""Of further features. Most executors have few, and the rest would fill the screen."""
+TONES = {0: "bold green", 1: "bold red", 2: "bold yellow", 3: "bold yellow"}
+"""By exit status."""
 
 Cell = str | Text
 
@@ -55,24 +52,11 @@ def progress_bar() -> Iterator[checking.Progress]:
 
 
 def print_report(report: Report) -> None:
-    lines = [*_table(report), *_counterexamples(report)]
-    if others := ", ".join(report.other_failures):
-        lines.append(
-            Text(f"Not selected, but failing: {others}. See them without --only.", "yellow")
-        )
-    print_lines([*lines, _summary(report)])
-
-
-def print_replay(report: Report) -> None:
-    verdict = {
-        0: ("passes", "bold green"),
-        1: ("fails", "bold red"),
-        2: ("broke down on", "bold yellow"),
-        3: ("could not be judged on", "bold yellow"),
-    }[report.exit_status]
-    effort = f" this case ({count(report.runs, 'run')})"
-    summary = Text.assemble(f"{printable(report.target)} ", verdict, effort)
-    print_lines([*_counterexamples(report), summary])
+    remarks = (Text(printable(each), "yellow") for each in summary.remarks(report))
+    headline = summary.headline(report), TONES[report.exit_status]
+    name = printable(summary.executor(report))
+    ending = Text.assemble(f"{name} ", headline, f": {summary.totals(report)}")
+    print_lines([*_table(report), *findings(report), *remarks, ending])
 
 
 def print_lines(lines: Iterable[Text]) -> None:
@@ -95,13 +79,8 @@ def aligned(rows: Iterable[Sequence[Cell]], indent: str = "") -> Iterator[Text]:
 
 def _table(report: Report) -> Iterator[Text]:
     heading = [Text(title, "bold") for title in ("property", "verdict", "exercised by")]
-    further = [name for name in report.with_verdict(Verdict.UNSUPPORTED) if _is_further(name)]
-    folded = further if len(further) > MAX_UNSUPPORTED_ROWS else []
-    rows = (
-        [name, Text(result.verdict, STYLES[result.verdict]), _evidence(result)]
-        for name, result in report.properties.items()
-        if name not in folded
-    )
+    folded = summary.folded(report)
+    rows = (_row(report, name) for name in report.properties if name not in folded)
     yield from aligned([heading, *rows])
     if folded:
         listing = f"Also unsupported, for want of a further feature: {', '.join(folded)}."
@@ -109,24 +88,25 @@ def _table(report: Report) -> Iterator[Text]:
     yield Text()
 
 
-def _is_further(name: str) -> bool:
-    needs = PROPERTIES[name].needs
-    return bool(needs) and all(isinstance(FEATURES[each], FurtherFeature) for each in needs)
+def _row(report: Report, name: str) -> list[Cell]:
+    result = report.properties[name]
+    if name in report.known:
+        return [name, Text("known fail", "yellow"), " ".join(report.known[name].split())]
+    evidence = Text(summary.evidence(result), "dim" if result.reason else "")
+    return [name, Text(result.verdict, STYLES[result.verdict]), evidence]
 
 
-def _evidence(result: PropertyResult) -> Cell:
-    if result.reason:
-        return Text(result.reason, "dim")
-    sampled = result.cases - result.exhausted
-    return (
-        f"{count(result.cases, 'case')} ({result.exhausted:,} in all orders, {sampled:,} sampled)"
-    )
+def findings(report: Report) -> Iterator[Text]:
+    """All that is wrong, but for what the baseline excuses."""
+    for name in report.failed:
+        if name not in report.known:
+            yield from (*failure_lines(report, name), Text())
+    for name, sentence in summary.departures(report).items():
+        yield from (Text.assemble((f"CHANGED {name}", "bold red"), f"   {sentence}"), Text())
+    yield from mishap_lines(report)
 
 
-def _counterexamples(report: Report) -> Iterator[Text]:
-    for name, result in report.properties.items():
-        if result.counterexample:
-            yield from _counterexample(name, result.counterexample, report.invocation)
+def mishap_lines(report: Report) -> Iterator[Text]:
     for mishap in {each.message: each for each in reversed(report.mishaps)}.values():
         first, *rest = map(printable, mishap.message.split("\n"))
         yield Text.assemble(("LOST a run", "bold yellow"), f"   {first}")
@@ -135,42 +115,21 @@ def _counterexamples(report: Report) -> Iterator[Text]:
         yield Text()
 
 
-def _counterexample(
-    name: str, counterexample: Counterexample, invocation: Sequence[str]
-) -> Iterator[Text]:
-    yield Text.assemble((f"FAIL {name}", "bold red"), "   ", printable(counterexample.message))
-    yield from map(_labelled, words.case_lines(counterexample.saved.case))
-    yield from aligned(map(words.run_columns, counterexample.runs), indent="  ")
-    if not counterexample.deterministic:
+def failure_lines(report: Report, name: str) -> Iterator[Text]:
+    found = report.properties[name].counterexample
+    assert found is not None
+    yield Text.assemble((f"FAIL {name}", "bold red"), "   ", printable(found.message))
+    yield from map(_labelled, words.case_lines(found.saved.case))
+    yield from aligned(map(words.run_columns, found.runs), indent="  ")
+    if not found.deterministic:
         yield _labelled(("note", words.NONDETERMINISM))
-    yield from map(_labelled, words.replay_line(counterexample.file, invocation))
-    yield Text()
+    yield from map(_labelled, words.replay_line(found.file, report.invocation))
+
+
+def plain(lines: Iterable[Text]) -> str:
+    return "\n".join(line.plain for line in lines).rstrip()
 
 
 def _labelled(line: tuple[str, str]) -> Text:
     label, text = line
     return Text.assemble((f"  {label:<10}", "dim"), printable(text))
-
-
-def _summary(report: Report) -> Text:
-    headline = {
-        0: ("conforms", "bold green"),
-        1: ("does not conform", "bold red"),
-        2: ("broke down", "bold yellow"),
-        3: ("could not be judged", "bold yellow"),
-    }[report.exit_status]
-    counts = ((len(report.with_verdict(verdict)), verdict) for verdict in Verdict)
-    verdicts = ", ".join(f"{number} {verdict}" for number, verdict in counts if number)
-    effort = f"{count(report.cases, 'case')}, {count(report.runs, 'run')}, seed {report.seed}"
-    if report.transport == "real time":
-        effort += ", in real time"
-    if not report.complete:
-        effort += "; stopped early"
-    if report.unjudged_runs:
-        effort += f"; {count(report.unjudged_runs, 'run')} could not be judged"
-    name = " ".join(filter(None, (report.target, report.executor_version)))
-    return Text.assemble(f"{printable(name)} ", headline, f": {verdicts} ({effort})")
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,5 +1,15 @@
-"""Keeps users' text from acting on a terminal."""
+"""Keeps users' text from acting on a terminal or in Markdown."""
+
+import re
 
 
 def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def markdown_text(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", printable(text))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from joincheck.reports.terminal import count, print_lines
-from joincheck.reports.text import printable
+from joincheck.reports.terminal import print_lines
+from joincheck.reports.text import count, printable
 from joincheck.validating.batch import Batch
 from joincheck.validating.findings import Finding, Severity, Validation
 
