@@ -1,9 +1,10 @@
 """What a report shows of a failure: the case, and what happened under each schedule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from joincheck.casefile import CaseFile
+from joincheck.timeline import Timeline
 from joincheck_reference import Decision, state_hash
 from joincheck_reference.values import Json, State
 
@@ -15,6 +16,8 @@ class RunSummary:
     decision: Decision | None
     state: State | None
     cause: str | None
+    timeline: Timeline = field(default=(), repr=False, compare=False)
+    """For drawing. Its times are not repeatable in real time, so JSON leaves it out."""
 
     @property
     def hash(self) -> str | None:
@@ -22,7 +25,7 @@ class RunSummary:
         return state_hash(self.state) if released and self.state is not None else None
 
     def to_json(self) -> Json:
-        return vars(self) | {"hash": self.hash}
+        return {key: getattr(self, key) for key in ("order", "decision", "state", "cause", "hash")}
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from joincheck.cli.options import (
     COMMAND_HELP,
     TARGET_HELP,
     Cases,
+    HtmlFile,
     JsonFile,
     MarkdownFile,
     SaveTo,
@@ -28,16 +29,17 @@ def compare(
     save_to: SaveTo = DEFAULT_FOLDER,
     json_file: JsonFile = None,
     markdown: MarkdownFile = None,
+    html: HtmlFile = None,
 ) -> None:
     """Judge several executors, and set their verdicts side by side."""
-    from joincheck import comparing
+    from joincheck import comparing, pages
     from joincheck.reports import comparison
     from joincheck.reports.terminal import progress_bar
     from joincheck.targets import Command
 
     if not targets and not command:
         raise InputError("name at least one TARGET or --command")
-    protect([json_file, markdown], map(file_of, targets or ()))
+    protect([json_file, markdown, html], map(file_of, targets or ()))
     everyone: list[Target] = [*(targets or ()), *map(Command, command or ())]
     with progress_bar() as progress:
         result = comparing.compare(
@@ -47,5 +49,6 @@ def compare(
         lambda: comparison.print_comparison(result),
         (json_file, as_json(result)),
         (markdown, lambda: comparison.markdown(result)),
+        (html, lambda: pages.comparison_page(result)),
     )
     raise typer.Exit(result.exit_status)

@@ -8,7 +8,8 @@ from joincheck.running.history import NEVER, REDELIVERY, RESTART, Attempt, Fate,
 from joincheck_reference.model import INPUT
 
 
-def narrate(run: Run) -> str:
+def narrate(run: Run, name_limit: bool = True) -> str:
+    """With `name_limit`, it ends on the run's worker count if that is not the graph's."""
     history = run.recorded
     events = [event for attempt in history.attempts for event in _events(run, attempt)]
     events += [(each.moment, _signal(each)) for each in history.signals]
@@ -22,7 +23,7 @@ def narrate(run: Run) -> str:
         words = [text for _, text in group]
         phrases.append(" and ".join(words) + (" at once" if len(words) > 1 else ""))
     story = ", then ".join(phrases) or "no step answered"
-    if run.workers != run.setting.case.graph.max_parallel:
+    if name_limit and run.workers != run.setting.case.graph.max_parallel:
         story += f" (max_parallel {run.workers or 'unset'})"
     return story
 

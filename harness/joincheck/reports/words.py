@@ -19,9 +19,14 @@ NONDETERMINISM = (
 
 
 def case_lines(case: Case) -> Iterator[tuple[str, str]]:
-    graph = case.graph
-    for index, line in enumerate(_graph(graph)):
+    for index, line in enumerate(_graph(case.graph)):
         yield "" if index else "graph", line
+    yield from setting_lines(case)
+
+
+def setting_lines(case: Case) -> Iterator[tuple[str, str]]:
+    """All of a case but its nodes."""
+    graph = case.graph
     for path, name in graph.reducers.items():
         yield "reducer", f"{path}: {name}"
     for schema in graph.postconditions:
@@ -41,9 +46,12 @@ def case_lines(case: Case) -> Iterator[tuple[str, str]]:
 
 
 def run_columns(run: RunSummary) -> list[str]:
-    decision = f"{run.decision or 'no decision'}" + (f" by {run.cause}" if run.cause else "")
     state = "" if run.state is None else _json(run.state)
-    return [run.order, decision, state, f"{run.hash[:4]}…" if run.hash else ""]
+    return [run.order, decision(run), state, f"{run.hash[:4]}…" if run.hash else ""]
+
+
+def decision(run: RunSummary) -> str:
+    return f"{run.decision or 'no decision'}" + (f" by {run.cause}" if run.cause else "")
 
 
 def replay_line(file: Path | None, invocation: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -59,8 +67,15 @@ def _graph(graph: Graph) -> list[str]:
 
 
 def _node(node: Node) -> str:
-    traits = {
-        f"after {' and '.join(node.depends_on)}": node.depends_on,
+    after = [f"after {' and '.join(node.depends_on)}"] if node.depends_on else []
+    shown = ", ".join([*after, *traits(node)])
+    writes = f" writes {' and '.join(node.writes)}" if node.writes else ""
+    return node.id + (f" ({shown})" if shown else "") + writes
+
+
+def traits(node: Node) -> list[str]:
+    """What sets a node apart, other than its dependencies and writes."""
+    possible = {
         "optional": not node.required,
         "detached": not node.wait,
         f"on_failure {node.on_failure}": node.on_failure != (BLOCK if node.required else CONTINUE),
@@ -69,9 +84,7 @@ def _node(node: Node) -> str:
         **{f"{name} {_json(value)}": True for name, value in _further_fields(node)},
         f"reads {' and '.join(node.reads or ['nothing'])}": node.reads is not None,
     }
-    shown = ", ".join(text for text, present in traits.items() if present)
-    writes = f" writes {' and '.join(node.writes)}" if node.writes else ""
-    return node.id + (f" ({shown})" if shown else "") + writes
+    return [text for text, present in possible.items() if present]
 
 
 def _further_fields(record: Graph | Node) -> Iterator[tuple[str, Json]]:
