@@ -1,11 +1,12 @@
 """Judges one executor on case after case, and keeps the score."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from joincheck import strategies
 from joincheck.candidate import Candidate
-from joincheck.case import Case, Schedule
+from joincheck.case import Schedule
 from joincheck.casefile import CaseFile
 from joincheck.confirming import stands
 from joincheck.corpus import Planned, directed_settings
@@ -43,12 +44,16 @@ class Campaign:
             raise InputError(f"{profile} has no property {name!r}.{suggestion(name, known)}")
         return [each for name, each in known.items() if name in names or not names]
 
-    def fitting(self, case: Case, source: object) -> Setting:
-        """For a case that the user supplied."""
-        setting = Setting(case, self.candidate.promises)
-        if reason := setting.misfit():
-            raise InputError(f"{source}: {self.candidate.name} cannot be judged on this: {reason}")
-        return setting
+    def fitting(self, given: CaseFile, source: object) -> Planned:
+        """For a case that the user supplied. Its schedules may have other worker counts."""
+        case, promises = given.case, self.candidate.promises
+        setting = Setting(case, promises)
+        limits = {each.max_parallel for each in given.schedules} - {case.graph.max_parallel}
+        varied = (replace(case, graph=replace(case.graph, max_parallel=each)) for each in limits)
+        for each in [setting, *(Setting(other, promises) for other in varied)]:
+            if why := each.misfit():
+                raise InputError(f"{source}: {self.candidate.name} cannot be judged on this: {why}")
+        return Planned(setting, given.schedules)
 
     def directed(self) -> list[Planned]:
         most = self.candidate.transport.max_nodes
@@ -78,8 +83,13 @@ class Campaign:
                 f"{self.candidate.name} cannot run a graph of one step: {run.history.crash}"
             )
 
-    def judge(self, setting: Setting, first: Sequence[Schedule] = ()) -> None:
-        """Run a case under the schedules given, and then under the usual ones."""
+    def judge(
+        self, setting: Setting, first: Sequence[Schedule] = (), counted: bool = True
+    ) -> Judge:
+        """Run a case under the schedules given, and then under the usual ones.
+
+        One that is not `counted` can fail a property, but is no evidence for a pass.
+        """
         seed = hash((self.seed, self.tally.cases))
         exploration, judge = Exploration(self.candidate, setting, seed, self.reach), Judge(setting)
         try:
@@ -93,7 +103,11 @@ class Campaign:
                 del judge.failures[key]
                 if not setting.has_timeouts:  # with them, shrunken time is the likely cause
                     self.tally.doubted.add(failure.property)
-        self.tally.add(judge, seed, exploration.exhausted)
+        if counted:
+            self.tally.add(judge, seed, exploration.exhausted)
+        else:
+            self.tally.add_failures(judge, seed)
+        return judge
 
     def _stands(self, exploration: Exploration, failure: Failure) -> bool:
         try:
@@ -123,4 +137,5 @@ class Campaign:
             other_failures=tuple(name for name in tally.root_causes() if name not in found),
             mishaps=tuple(self.mishaps),
             complete=not self.given_up,
+            planned=tally.cases,
         )

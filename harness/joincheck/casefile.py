@@ -1,13 +1,12 @@
 """Graphs and cases as versioned files."""
 
 import hashlib
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from itertools import islice
 from pathlib import Path
 
 from joincheck.case import Act, Answer, Case, Damage, Event, Schedule
 from joincheck.documents import read_document
+from joincheck.documents.shape import check_shape, refuse
 from joincheck.errors import InputError
 from joincheck.fairness import case_objections, graph_objections
 from joincheck.files import schema_document, write_json
@@ -20,7 +19,6 @@ from joincheck_reference.values import Json, freeze
 
 CASE_VERSION = 1
 CASE_SCHEMA = Schema(schema_document("case"))
-MAX_ERRORS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -82,8 +80,8 @@ def parse_graph(data: Json, source: str) -> Graph:
     if isinstance(data, dict) and "graph" in data and "nodes" not in data:
         raise InputError(f"{source}: this is a case, not a graph. `joincheck replay` runs it.")
     graph = _well_shaped_graph(data, source)
-    _refuse(source, (problem.message for problem in problems(graph)))
-    _refuse(source, graph_objections(graph))
+    refuse(source, (problem.message for problem in problems(graph)))
+    refuse(source, graph_objections(graph))
     return graph
 
 
@@ -96,17 +94,17 @@ def parse_case(data: Json, source: str) -> CaseFile:
         raise InputError(f"{source}: this is a graph, not a case. `joincheck run --graph` runs it.")
     if isinstance(data, dict) and "properties" in data and "graph" not in data:
         raise InputError(f"{source}: this is a report. Each counterexample names its case file.")
-    _check_shape(data, CASE_SCHEMA, CASE_VERSION, source)
+    check_shape(data, CASE_SCHEMA, CASE_VERSION, source)
     graph = _well_shaped_graph(data["graph"], f"{source}: graph")
     given = data.get("steps", {})
     unknown = given.keys() - {node.id for node in graph.nodes}
-    _refuse(source, (f"steps: the graph has no node {name!r}" for name in sorted(unknown)))
+    refuse(source, (f"steps: the graph has no node {name!r}" for name in sorted(unknown)))
     values = Values(graph)
     steps = {node.id: _answers(node, given.get(node.id, [{}]), values) for node in graph.nodes}
     events = tuple(map(Event, data.get("events", ())))
     damage = tuple(Damage(**each) for each in data.get("damage", ()))
     case = Case(graph, data.get("request", {}), steps, events, damage)
-    _refuse(source, case_objections(case))
+    refuse(source, case_objections(case))
     schedules = tuple(_schedule(each, graph) for each in data.get("schedules", ()))
     return CaseFile(case, schedules, data.get("property"), data.get("about"), data.get("expect"))
 
@@ -127,20 +125,6 @@ def _schedule(data: Json, graph: Graph) -> Schedule:
 
 
 def _well_shaped_graph(data: Json, source: str) -> Graph:
-    _check_shape(data, GRAPH_SCHEMA, GRAPH_VERSION, source)
-    _refuse(source, embedded_schema_errors(data))
+    check_shape(data, GRAPH_SCHEMA, GRAPH_VERSION, source)
+    refuse(source, embedded_schema_errors(data))
     return Graph.from_json(data)
-
-
-def _check_shape(data: Json, schema: Schema, newest: int, source: str) -> None:
-    version = data.get("version") if isinstance(data, dict) else None
-    if isinstance(version, int) and version > newest:
-        raise InputError(
-            f"{source}: version {version} needs a newer joincheck; this reads {newest}"
-        )
-    _refuse(source, schema.errors(data))
-
-
-def _refuse(source: str, errors: Iterable[str]) -> None:
-    if shown := list(islice(errors, MAX_ERRORS_SHOWN)):
-        raise InputError("\n".join(f"{source}: {error}" for error in shown))

@@ -14,10 +14,14 @@ EXIT_GRACE_SECONDS = 3
 def prepare_process() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
-    # Cancelling work before it starts is routine here, and Python warns of it each time.
-    warnings.filterwarnings("ignore", "coroutine .* was never awaited", RuntimeWarning)
+    ignore_unstarted_coroutines()
     gc.set_threshold(10_000, 3, 3)  # each run leaves some cycles, and an engine brings a large heap
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that children are ended too
+
+
+def ignore_unstarted_coroutines() -> None:
+    """Cancelling work before it starts is routine here, and Python warns of it each time."""
+    warnings.filterwarnings("ignore", "coroutine .* was never awaited", RuntimeWarning)
 
 
 def ensure_exit(status: int) -> None:

@@ -135,7 +135,7 @@ class Report:
     """Failed properties that were not asked for. A failure of one that was may be left to them."""
     mishaps: tuple[MishapRecord, ...]
     complete: bool
-    """False if it stopped early, after too many mishaps."""
+    """False if it stopped early, after too many mishaps, or a case given to `replay` is broken."""
     planned: int = 0
     """How many cases it set out to run."""
     out_of_time: bool = False
@@ -169,7 +169,7 @@ class Report:
         """With a baseline, a known failure does not count, and any departure from it does."""
         if self.standing.departures if self.standing else self.failed:
             return 1
-        if self.mishaps:
+        if self.mishaps or not self.complete:
             return 2
         return 0 if self.with_verdict(Verdict.PASS) or self.failed else 3
 

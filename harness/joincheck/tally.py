@@ -1,7 +1,7 @@
 """Adds up the judged cases of a campaign, and tells root causes from their consequences."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from joincheck.case import Case
 from joincheck.evidence import Counterexample
@@ -39,6 +39,12 @@ class Tally:
         self._stopped_states: set[bool] = set()
         self._smallest: dict[tuple[str, frozenset[str]], Sighting] = {}
 
+    @classmethod
+    def of(cls, judge: Judge) -> Self:
+        tally = cls(judge.setting.promises)
+        tally.add(judge, 0, exhausted=False)
+        return tally
+
     def add(self, judge: Judge, seed: int, exhausted: bool) -> None:
         self.cases += 1
         self.runs += judge.runs
@@ -46,6 +52,9 @@ class Tally:
         self._exercised.update(judge.exercised)
         self._exhausted.update(judge.exercised if exhausted else ())
         self._stopped_states |= judge.stopped_states
+        self.add_failures(judge, seed)
+
+    def add_failures(self, judge: Judge, seed: int) -> None:
         for key, failure in judge.failures.items():
             if self.is_news(key, judge.setting.case):
                 self._smallest[key] = Sighting(judge.setting.case, seed, failure)
@@ -55,6 +64,10 @@ class Tally:
         if known is None:
             return True
         return len(case.graph.nodes) <= len(known.case.graph.nodes) and _size(case) < known.size
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self._smallest)
 
     def certain(self) -> set[str]:
         """The properties that have failed in a way that no other fault could explain."""
@@ -91,14 +104,19 @@ class Tally:
             {mask for each in own for mask in each.violation.unless} & self.root_causes().keys()
         )
 
+    def why_unsupported(self, subject: Property) -> str | None:
+        if not subject.belongs_to(self._promises.profile):
+            return f"the profile {self._promises.profile} does not have it"
+        is_blind = subject.needs_stopped_state and self._stopped_states == {False}
+        reason = subject.why_unsupported(self._promises)
+        return reason or ("stopped runs return no state" if is_blind else None)
+
     def result(self, subject: Property, counterexample: Counterexample | None) -> PropertyResult:
         counts = self._exercised[subject.id], self._exhausted[subject.id]
-        if counterexample:
-            return PropertyResult(Verdict.FAIL, *counts, counterexample=counterexample)
-        if reason := subject.why_unsupported(self._promises):
+        if counterexample:  # which may be a saved case, and uncounted
+            return PropertyResult(Verdict.FAIL, counts[0] or 1, counts[1], None, counterexample)
+        if reason := self.why_unsupported(subject):
             return PropertyResult(Verdict.UNSUPPORTED, reason=reason)
-        if subject.needs_stopped_state and self._stopped_states == {False}:
-            return PropertyResult(Verdict.UNSUPPORTED, reason="stopped runs return no state")
         if self.unjudged and subject.needs_every_run:
             reason = f"{self.unjudged} of the runs stayed busy or undecided, or were lost"
             return PropertyResult(Verdict.INCONCLUSIVE, *counts, reason=reason)

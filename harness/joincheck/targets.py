@@ -41,9 +41,18 @@ def invocation(target: Target) -> tuple[str, ...]:
         return "--command", shlex.join(target.argv)
     if isinstance(target, str):
         return (target,)
-    main_file = getattr(sys.modules["__main__"], "__file__", None)
-    source = main_file if target.__module__ == "__main__" and main_file else target.__module__
-    return (f"{source}:{target.__qualname__}",)
+    return (f"{_source_of(target)}:{target.__qualname__}",)
+
+
+def _source_of(adapter: type) -> str:
+    """Its module's name, or its file if that name means nothing from here, as for a test file."""
+    name = adapter.__module__
+    file = getattr(sys.modules.get(name), "__file__", None)
+    if file and Path(file).is_relative_to(Path.cwd()) and "site-packages" not in Path(file).parts:
+        relative = Path(file).relative_to(Path.cwd())
+        if "." not in name and relative.name != "__init__.py" and relative != Path(f"{name}.py"):
+            return str(relative)
+    return file if file and name == "__main__" else name
 
 
 def resolve(target: Target) -> type | Command:
@@ -52,9 +61,9 @@ def resolve(target: Target) -> type | Command:
     source, colon, name = target.rpartition(":")
     if not colon:
         return _built_in(target)
-    if _is_file_name(source) and not Path(source).is_file():
+    if is_file_name(source) and not Path(source).is_file():
         raise AdapterError(f"{source}: no such file")
-    if _is_file_name(source) and not source.endswith(".py"):
+    if is_file_name(source) and not source.endswith(".py"):
         return node_command(Path(source), name)
     module = _import(source)
     if not hasattr(module, name):
@@ -64,13 +73,13 @@ def resolve(target: Target) -> type | Command:
     return adapter
 
 
-def _is_file_name(source: str) -> bool:
+def is_file_name(source: str) -> bool:
     return source.endswith((".py", ".mjs", ".js", ".cjs"))
 
 
 def _built_in(name: str) -> type | Command:
     known = entry_points(group=ENTRY_POINT_GROUP)
-    if _is_file_name(name):
+    if is_file_name(name):
         raise AdapterError(f"name the adapter class too, as in {name}:MyExecutor")
     if name not in known.names:
         raise AdapterError(

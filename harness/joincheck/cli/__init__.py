@@ -8,13 +8,16 @@ from typer import Option
 
 from joincheck.cli.adapters import new, serve
 from joincheck.cli.compare import compare
+from joincheck.cli.diff import diff
 from joincheck.cli.experiment import experiment
+from joincheck.cli.explain import explain
 from joincheck.cli.mutate import mutate
-from joincheck.cli.replay import replay
+from joincheck.cli.replay import promote, replay
 from joincheck.cli.run import run
 from joincheck.cli.validate import validate
 from joincheck.errors import JoincheckError
 from joincheck.process import ensure_exit, prepare_process
+from joincheck.reports.text import error_text
 
 app = typer.Typer(
     add_completion=False,
@@ -44,7 +47,19 @@ def root(
     """Check that a parallel graph executor keeps its promises under every order and failure."""
 
 
-for command in (run, replay, validate, compare, mutate, experiment, new, serve):
+for command in (
+    run,
+    replay,
+    promote,
+    explain,
+    diff,
+    validate,
+    compare,
+    mutate,
+    experiment,
+    new,
+    serve,
+):
     app.command()(command)
 
 
@@ -56,9 +71,7 @@ def main() -> None:
     except SystemExit as ending:
         status = ending.code if isinstance(ending.code, int) else 2
     except JoincheckError as error:
-        from joincheck.reports.text import printable
-
-        print("error: " + "\n       ".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        print(error_text(error), file=sys.stderr)
         status = 2
     ensure_exit(status)
     sys.exit(status)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from joincheck.defaults import DEFAULT_CASES
+from joincheck.defaults import DEFAULT_CASES, DEFAULT_FOLDER, DEFAULT_PATIENCE, DEFAULT_SEED
 
 TARGET_HELP = (
     "A built-in such as reference or langgraph, file.py:Class, module:Class or file.mjs:Class."
@@ -19,13 +19,33 @@ _CASES = (
 TargetName = Annotated[str | None, Argument(metavar="TARGET", help=TARGET_HELP)]
 CommandLine = Annotated[str | None, Option("--command", metavar="COMMAND", help=COMMAND_HELP)]
 Cases = Annotated[int | None, Option(metavar="N", min=0, help=_CASES)]
-Seed = Annotated[int, Option(metavar="S", help="The same seed gives the same report.")]
+SEED = Option(
+    metavar="S",
+    show_default=False,
+    help=f"The same seed gives the same report.  [default: {DEFAULT_SEED}]",
+)
+Seed = Annotated[int, SEED]
 Only = Annotated[list[str] | None, Option(metavar="PROPERTY", help="Count only this. Repeatable.")]
-SaveTo = Annotated[Path, Option(metavar="FOLDER", file_okay=False, help="For counterexamples.")]
-Patience = Annotated[
-    float,
-    Option(metavar="SECONDS", min=0.01, max=86400, help="How long the executor may stay busy."),
+SAVE_TO = Option(
+    metavar="FOLDER",
+    file_okay=False,
+    show_default=False,
+    help=f"For counterexamples.  [default: {DEFAULT_FOLDER}]",
+)
+SaveTo = Annotated[Path, SAVE_TO]
+PATIENCE = Option(
+    metavar="SECONDS",
+    min=0.01,
+    max=86400,
+    show_default=False,
+    help=f"How long the executor may stay busy.  [default: {DEFAULT_PATIENCE:g}]",
+)
+Patience = Annotated[float, PATIENCE]
+BaselineFile = Annotated[
+    Path | None,
+    Option("--baseline", metavar="FILE", dir_okay=False, help="Known failures, as JSON or YAML."),
 ]
+NoConfig = Annotated[bool, Option("--no-config", help="Ignore [tool.joincheck] in pyproject.toml.")]
 JsonFile = Annotated[
     Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the report as JSON.")
 ]

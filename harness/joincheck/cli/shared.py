@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from joincheck.errors import InputError
 
 if TYPE_CHECKING:
+    from joincheck.report import Report
     from joincheck.targets import Target
 
 
@@ -25,8 +26,20 @@ def one_target(target: str | None, command: str | None) -> "Target":
     raise InputError("name the executor with either TARGET or --command")
 
 
-def file_of(target: str | None) -> Path | None:
-    return Path(target.rpartition(":")[0]) if target else None
+def project_settings(
+    target: str | None, command: str | None, no_config: bool, **given: object
+) -> dict[str, Any]:
+    """What the command line gives, over what the project sets."""
+    from joincheck.project import nearest_project, overridden, settings_of
+
+    settings = {} if no_config else settings_of(nearest_project(Path()))
+    if target is not None or command is not None or "target" not in settings:
+        given["target"] = one_target(target, command)
+    return overridden(settings, **given)
+
+
+def file_of(target: object) -> Path | None:
+    return Path(target.rpartition(":")[0]) if isinstance(target, str) else None
 
 
 def protect(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -56,3 +69,12 @@ def as_json(result: Reportable) -> Callable[[], str]:
     from joincheck.files import format_json
 
     return lambda: format_json(result.to_json()) + "\n"
+
+
+def as_page(report: "Report") -> Callable[[], str]:
+    def render() -> str:
+        from joincheck.pages import report_page  # only if a page is asked for
+
+        return report_page(report)
+
+    return render

@@ -1,4 +1,4 @@
-"""Reads users' JSON and YAML as plain data, within limits."""
+"""Reads users' JSON and YAML as plain data, within limits, and writes it back."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -7,10 +7,18 @@ from pathlib import Path
 from joincheck.documents.document import MAX_BYTES, Document, Place, Position, Unreadable
 from joincheck.documents.jsontext import JsonDocument
 from joincheck.errors import InputError
-from joincheck.files import StrPath
+from joincheck.files import StrPath, write_json, write_text
 from joincheck_reference.values import Json, freeze
 
-__all__ = ["Document", "Place", "Position", "as_data", "files_in", "read_document"]
+__all__ = [
+    "Document",
+    "Place",
+    "Position",
+    "as_data",
+    "files_in",
+    "read_document",
+    "write_document",
+]
 
 YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (".json", *YAML_SUFFIXES)
@@ -29,6 +37,15 @@ def read_document(path: Path) -> Document:
         raise InputError(f"{path}: {error.strerror}") from None
     except Unreadable as error:
         raise InputError(error.about(path)) from None
+
+
+def write_document(path: Path, data: dict[str, Json]) -> None:
+    """For a file that people edit too, and that `read_document` has accepted if it is there."""
+    if path.suffix.lower() not in YAML_SUFFIXES:
+        return write_json(path, data)
+    from joincheck.documents.yamlwriting import yaml_text
+
+    return write_text(path, yaml_text(data, _read_text(path) if path.exists() else ""))
 
 
 def as_data(value: object, source: str) -> Json:

@@ -27,8 +27,7 @@ def outcomes(report: Report) -> dict[str, Outcome]:
     """Some outcome is a failure exactly if the exit status is not 0."""
     tests = {name: _outcome(report, name) for name in report.properties}
     for name, sentence in summary.departures(report).items():
-        advice = "If this is intended, update the baseline."
-        tests[name] = Outcome(Kind.FAILED, sentence, f"CHANGED {name}   {sentence}\n{advice}")
+        tests[name] = Outcome(Kind.FAILED, sentence, f"CHANGED {name}   {sentence}")
     return tests
 
 

@@ -1,5 +1,7 @@
 """What `joincheck replay` says: the failures, and then a line for each case."""
 
+from pathlib import Path
+
 from rich.text import Text
 
 from joincheck.report import Replay, Report, Status
@@ -20,6 +22,11 @@ def print_replay(report: Report) -> None:
         for each in report.replayed
     )
     print_lines([*findings(report), *aligned(rows)])
+
+
+def print_broken(file: Path) -> None:
+    """The error that follows says why."""
+    print_lines(aligned([(Text(Status.BROKEN, _STYLES[Status.BROKEN]), str(file))]))
 
 
 def _detail(replay: Replay) -> str:

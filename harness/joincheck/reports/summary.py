@@ -78,7 +78,8 @@ def remarks(report: Report) -> Iterator[str]:
         yield f"Not selected, but failing: {others}. See them without --only."
     if statuses := Counter(each.status for each in report.replayed):
         counts = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items()))
-        yield f"Replayed {count(statuses.total(), 'saved case')} first: {counts}."
+        yield f"Replayed {count(statuses.total(), 'saved case')}: {counts}."
+    yield from (f"{e.file} is broken: {e.why_broken}" for e in report.replayed if e.why_broken)
     if report.out_of_time:
         cut = f"after {report.cases:,} of {count(report.planned, 'case')}"
         when = cut if report.cases < report.planned else "after the last case had begun"
@@ -101,6 +102,6 @@ def _on_the_baseline(report: Report) -> Iterator[str]:
     elif report.mishaps:
         yield f"{standing.file} is never updated by a run that broke down."
     elif standing.departures:
-        yield f"If this is intended, update the baseline {standing.file}."
+        yield f"If this is intended, record it in {standing.file} with --update-baseline."
     elif gained_names := ", ".join(kinds[Change.GAINED]):
         yield f"Passing, but not yet in {standing.file}: {gained_names}. Update it to keep them so."

@@ -10,7 +10,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
 from joincheck import checking
-from joincheck.evidence import Counterexample
 from joincheck.report import Report, Verdict
 from joincheck.reports import summary, words
 from joincheck.reports.text import printable
@@ -52,11 +51,14 @@ def progress_bar() -> Iterator[checking.Progress]:
 
 
 def print_report(report: Report) -> None:
-    remarks = (Text(printable(each), "yellow") for each in summary.remarks(report))
+    print_lines([*_table(report), *findings(report), *closing_lines(report)])
+
+
+def closing_lines(report: Report) -> Iterator[Text]:
+    yield from (Text(printable(each), "yellow") for each in summary.remarks(report))
     headline = summary.headline(report), TONES[report.exit_status]
     name = printable(summary.executor(report))
-    ending = Text.assemble(f"{name} ", headline, f": {summary.totals(report)}")
-    print_lines([*_table(report), *findings(report), *remarks, ending])
+    yield Text.assemble(f"{name} ", headline, f": {summary.totals(report)}")
 
 
 def print_lines(lines: Iterable[Text]) -> None:
@@ -111,7 +113,7 @@ def mishap_lines(report: Report) -> Iterator[Text]:
         first, *rest = map(printable, mishap.message.split("\n"))
         yield Text.assemble(("LOST a run", "bold yellow"), f"   {first}")
         yield from (Text(f"  {line}") for line in rest)
-        yield from map(_labelled, words.replay_line(mishap.file, report.invocation))
+        yield from map(labelled, words.replay_line(mishap.file, report.invocation))
         yield Text()
 
 
@@ -119,17 +121,17 @@ def failure_lines(report: Report, name: str) -> Iterator[Text]:
     found = report.properties[name].counterexample
     assert found is not None
     yield Text.assemble((f"FAIL {name}", "bold red"), "   ", printable(found.message))
-    yield from map(_labelled, words.case_lines(found.saved.case))
+    yield from map(labelled, words.case_lines(found.saved.case))
     yield from aligned(map(words.run_columns, found.runs), indent="  ")
     if not found.deterministic:
-        yield _labelled(("note", words.NONDETERMINISM))
-    yield from map(_labelled, words.replay_line(found.file, report.invocation))
+        yield labelled(("note", words.NONDETERMINISM))
+    yield from map(labelled, words.replay_line(found.file, report.invocation))
 
 
 def plain(lines: Iterable[Text]) -> str:
     return "\n".join(line.plain for line in lines).rstrip()
 
 
-def _labelled(line: tuple[str, str]) -> Text:
+def labelled(line: tuple[str, str]) -> Text:
     label, text = line
     return Text.assemble((f"  {label:<10}", "dim"), printable(text))

@@ -11,5 +11,9 @@ def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", printable(text))
 
 
+def error_text(error: Exception) -> str:
+    return "error: " + "\n       ".join(map(printable, str(error).split("\n")))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,7 +1,9 @@
 """Runs one case with single completions, simultaneous ones, other worker counts and upsets."""
 
 from collections.abc import Iterable, Iterator
+from math import inf
 from random import Random
+from time import monotonic
 from typing import NamedTuple
 
 from joincheck.candidate import Candidate
@@ -27,6 +29,11 @@ class Reach(NamedTuple):
     """If a case has at most this many one-at-a-time orders, all are run."""
     keep_graph: bool = False
     """The graph is the user's: neither its worker count nor its shape may vary."""
+    until: float = inf
+    """When the time budget ends, on the monotonic clock."""
+
+    def is_out_of_time(self, spare_seconds: float = 0) -> bool:
+        return monotonic() + spare_seconds >= self.until
 
 
 class Exploration:
@@ -35,14 +42,15 @@ class Exploration:
         """Whether every one-at-a-time order was run. Known once `runs` has ended."""
         self.candidate, self.setting = candidate, setting
         self._random = Random(seed)
-        self._orders = reach.orders
+        self._reach, self._orders = reach, reach.orders
         self._workers = setting.case.graph.max_parallel
         self._plain = Schedule((), self._workers)
         self._vary_workers = not reach.keep_graph and "max_parallel" in setting.features
         self._had_a_choice = False
 
     def runs(self) -> Iterator[Run]:
-        for run in self._all_runs():
+        runs = self._all_runs()
+        while not self._reach.is_out_of_time() and (run := next(runs, None)):
             yield run
             if run.history.finish is Finish.RESTLESS:
                 return  # each further run would use up the whole budget too
