@@ -26,6 +26,9 @@ class Kind(StrEnum):
 
 
 ENDINGS = frozenset({Kind.SUCCESS, Kind.FAILURE, Kind.TIMEOUT, Kind.CANCELLATION, Kind.CUT_OFF})
+RELEASE = "release"
+"""The subject of the final boundary."""
+
 CRASH = "crash"
 """The subject of the signal that kills an executor and starts another."""
 
@@ -40,6 +43,7 @@ class Event(NamedTuple):
     attempt: int = 0
     """From 1, or 0 if the event is the whole run's."""
     detail: str = ""
+    """Such as the decision that was returned, or the key of a release."""
     data: bytes | None = None
     """A frozen object: a step's inputs, a released state, a result, or `before` and `after`."""
 

@@ -1,17 +1,14 @@
 """A scorecard on a terminal."""
 
-from collections import Counter
 from collections.abc import Iterator
-from statistics import median
 
 from rich.text import Text
 
 from joincheck.properties import PROPERTIES
 from joincheck.reports.terminal import aligned, print_lines
 from joincheck.reports.text import printable
-from joincheck_mutants import MutantSet
+from joincheck_mutants import MutantSet, summary
 from joincheck_mutants.scorecard import Entry, Scorecard, SetScore
-from joincheck_mutants.trial import Kill
 
 _DIFF_STYLES = {"+": "green", "-": "red"}
 
@@ -19,17 +16,14 @@ _DIFF_STYLES = {"+": "green", "-": "red"}
 def print_card(card: Scorecard) -> None:
     lines: list[Text] = []
     for name, score in card.sets.items():
-        lines.append(Text(_title(name), "bold"))
+        lines.append(Text(summary.title(name), "bold"))
         lines += _kills_by_property(score) if name is MutantSet.MUTMUT else _matrix(score)
         lines.append(Text())
         for survivor in score.survivors:
             lines += _survivor(survivor)
         lines += (Text(f"STALE {printable(each)}\n", "bold red") for each in score.stale)
-    print_lines([*lines, *(_summary(name, score) for name, score in card.sets.items())])
-
-
-def _title(name: MutantSet) -> str:
-    return f"{name} (model-written)" if name is MutantSet.INDEPENDENT else name
+    lines += (Text(f"{name}: {summary.totals(score)}") for name, score in card.sets.items())
+    print_lines(lines)
 
 
 def _matrix(score: SetScore) -> Iterator[Text]:
@@ -58,11 +52,8 @@ def _mark(entry: Entry, name: str) -> str:
 
 def _kills_by_property(score: SetScore) -> Iterator[Text]:
     """Hundreds of rows would bury the survivors. `--json` has each mutant's own."""
-    killed = [each.result for each in score.entries if each.result.kill is Kill.PROPERTY]
     rows = [["property", "kills", "median cases", "median seconds"]]
-    for name, kills in Counter(name for each in killed for name in each.properties).most_common():
-        own = [each for each in killed if name in each.properties]
-        cases, seconds = median(each.cases for each in own), median(each.seconds for each in own)
+    for name, kills, cases, seconds in summary.killers(score):
         rows.append([name, f"{kills:5}", f"{cases:12.0f}", f"{seconds:14.2f}"])
     return aligned(rows, "  ")
 
@@ -75,13 +66,3 @@ def _survivor(entry: Entry) -> Iterator[Text]:
     for line in entry.diff.splitlines():
         yield Text(f"    {printable(line)}", _DIFF_STYLES.get(line[:1], ""))
     yield Text()
-
-
-def _summary(name: MutantSet, score: SetScore) -> Text:
-    kills, unexplained = score.kills, len(score.unexplained)
-    ways = ", ".join(f"{kills[kill]} by {kill}" for kill in Kill)
-    counts = {"equivalent": len(score.survivors) - unexplained, "survived": unexplained}
-    rest = "".join(f"; {number} {what}" for what, number in counts.items() if number)
-    return Text(
-        f"{name}: {kills.total()} of {len(score.entries)} killed, {score.score:.1%} ({ways}){rest}"
-    )

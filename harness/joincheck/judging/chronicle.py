@@ -7,7 +7,7 @@ from joincheck.judging.observe import Run
 from joincheck.running.history import FINAL_BOUNDARY, NEVER, RESTART, Attempt, Fate, History, Note
 from joincheck.running.tampering import MARK
 from joincheck.setting import Setting
-from joincheck.timeline import CRASH, Event, Kind, Timeline
+from joincheck.timeline import CRASH, RELEASE, Event, Kind, Timeline
 from joincheck_reference import Decision
 from joincheck_reference.values import freeze, thaw
 
@@ -85,12 +85,12 @@ def _inputs(setting: Setting, attempt: Attempt) -> bytes:
 
 def _decisions(history: History) -> Iterator[_Entry]:
     for each in history.releases:
-        boundary = "release" if each.boundary == FINAL_BOUNDARY else f"{each.boundary} boundary"
-        yield _Entry(each.moment, Kind.RELEASE, boundary, data=each.state)
+        boundary = RELEASE if each.boundary == FINAL_BOUNDARY else f"{each.boundary} boundary"
+        yield _Entry(each.moment, Kind.RELEASE, boundary, detail=each.key or "", data=each.state)
     if history.result:
         moment, decision, state, cause, accounts = history.result
         if decision is Decision.RELEASED and not history.openings():
-            yield _Entry(moment, Kind.RELEASE, "release", data=state)
+            yield _Entry(moment, Kind.RELEASE, RELEASE, data=state)
         result = {"state": thaw(state or b"null"), "cause": cause} | thaw(accounts or b"{}")
         given = {key: value for key, value in result.items() if value is not None}
         yield _Entry(moment, Kind.RETURN, "return", detail=decision.value, data=freeze(given))

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
+from math import inf
 from typing import NamedTuple
 
 import networkx as nx
@@ -40,7 +41,7 @@ def cards_of(case: Case) -> list[Card]:
     for node in graph.nodes:
         marks = {
             "invalid": "duplicate id" if declared[node.id] > 1 else "",
-            "fails": _faults(case.steps.get(node.id, ())),
+            "fails": _faults(node, case.steps.get(node.id, ())),
             "conflict": contested.get(node.id, ""),
         }
         looping = [f"loops, max_laps {laps[node.id]}"] if node.id in laps else []
@@ -81,9 +82,11 @@ def _facts(node: Node) -> list[str]:
     return [*(writes if node.writes else []), *words.traits(node)]
 
 
-def _faults(answers: tuple[Answer, ...]) -> str:
-    acts = dict.fromkeys(each.act for each in answers)
-    return ", then ".join(_ACTS[act] for act in acts) if acts.keys() - {Act.SUCCEED} else ""
+def _faults(node: Node, answers: tuple[Answer, ...]) -> str:
+    """What its step is scripted to do, unless that is always to succeed in time."""
+    limit = node.timeout_ms or inf
+    acts = dict.fromkeys("times out" if a.delay_ms > limit else _ACTS[a.act] for a in answers)
+    return ", then ".join(acts) if acts.keys() - {_ACTS[Act.SUCCEED]} else ""
 
 
 def _contested(graph: Graph) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from joincheck.timeline import Event, Kind, Timeline
+from joincheck.timeline import RELEASE, Event, Kind, Timeline
 from joincheck_reference.values import same, thaw
 
 Beat = list[Event]
@@ -21,14 +21,22 @@ _PHRASES = {
     Kind.CUT_OFF: "{who} is cut off",
     Kind.REQUEST: "{who} is told to stop",
     Kind.LATE: "{who} answers late",
-    Kind.RELEASE: "{who}",
+    Kind.RELEASE: "the {who} opens",
     Kind.RETURN: "the run returns {detail}",
     Kind.EXCEPTION: "an exception escapes: {detail}",
     Kind.REWRITE: "{detail} is found changed",
 }
+_UNLIKE = {
+    Kind.START: "with other inputs",
+    Kind.RELEASE: "with other values",
+    Kind.RETURN: "with other contents",
+    Kind.REWRITE: "in another way",
+}
 
 
 def told(event: Event) -> str:
+    if (event.kind, event.subject) == (Kind.RELEASE, RELEASE):
+        return "the state is released"
     who = event.subject + (f"#{event.attempt}" if event.attempt > 1 else "")
     phrase = _PHRASES.get(event.kind, "{who} ({detail})" if event.detail else "{who}")
     return phrase.format(who=who, detail=event.detail)
@@ -57,25 +65,14 @@ def told_apart(beat: Beat, other: Beat) -> str:
     """What happens in a beat, beginning with what does not in the other run's."""
     if not beat:
         return "nothing more happens"
-    phrases = []
-    for event, twin in sorted(_twinned(beat, other), key=lambda p: (bool(p[1]), _is_shared(*p))):
-        data = {Kind.START: "inputs", Kind.RELEASE: "state"}.get(event.kind, "result")
-        differs = twin and not _alike(event, twin)
-        phrases.append(
-            told(event) + (f" (the {data} differ{'s' * (data != 'inputs')})" if differs else "")
-        )
+    twins = {told(each): each for each in other}
+    own = [words for words in map(told, beat) if words not in twins]
+    pairs = [(each, twins[told(each)]) for each in beat if told(each) in twins]
+    unlike = [f"{told(a)}, {_UNLIKE[a.kind]}" for a, b in pairs if not _alike(a, b)]
+    phrases = own + unlike + [told(a) for a, b in pairs if _alike(a, b)]
     if len(phrases) > MAX_TOLD + 1:
         phrases[MAX_TOLD:] = [f"and {len(phrases) - MAX_TOLD} more"]
-    return ", ".join(phrases) + (f", at {beat[0].ms:,.0f} ms" if round(beat[0].ms) else "")
-
-
-def _twinned(beat: Beat, other: Beat) -> list[tuple[Event, Event | None]]:
-    twins = {told(each): each for each in other}
-    return [(each, twins.get(told(each))) for each in beat]
-
-
-def _is_shared(event: Event, twin: Event | None) -> bool:
-    return twin is not None and _alike(event, twin)
+    return "; ".join(phrases) + (f", at {beat[0].ms:,.0f} ms" if round(beat[0].ms) else "")
 
 
 def _alike(one: Event, other: Event) -> bool:

@@ -7,6 +7,7 @@ width without scaling its text.
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
@@ -15,15 +16,16 @@ from joincheck.evidence import RunSummary
 from joincheck.reports.html.drawing import MAX_NODES
 from joincheck.reports.html.events import Beat, beats_of, first_difference, told_apart
 from joincheck.reports.html.labels import Label, label
-from joincheck.timeline import ENDINGS, Event, Kind, Timeline
+from joincheck.timeline import ENDINGS, RELEASE, Event, Kind, Timeline
 
 CELLS = 16
 TOP, BOTTOM = 22, 20
 ROOMY_LANES = 12
-CLOCK_LABEL_SHARE = 24
+WIDEST_BAND = 8
+CLOCK_LABEL_SHARE = 16
 """The part of a phone's chart that one time on the axis needs."""
 
-_LAST = (Kind.RELEASE, Kind.RETURN, Kind.EXCEPTION, Kind.REWRITE)
+_PLACES = {Kind.RELEASE: 1, Kind.RETURN: 2, Kind.EXCEPTION: 3, Kind.REWRITE: 4}
 _RULED = (Kind.RELEASE, Kind.SIGNAL, Kind.EXCEPTION)
 
 
@@ -96,7 +98,7 @@ def draw_runs(case: Case, left: RunSummary, right: RunSummary) -> Charts:
         difference = None
         if split is not None:
             words = told_apart(parting[side], parting[1 - side])
-            difference = Difference(places[split] - step / 2, step, words)
+            difference = Difference(places[split], min(step, WIDEST_BAND), words)
         events = [each for each in run.timeline if each in x]
         bars, marks = list(_bars(events, x, lanes)), list(_marks(events, x, lanes))
         charts.append(Chart(run, events, bars, marks, list(_clock(events, x)), difference))
@@ -125,7 +127,7 @@ def _nearest(nodes: list[str], runs: tuple[list[Beat], ...], split: int) -> list
 def _lanes(nodes: list[str], events: Timeline) -> dict[tuple[bool, str], Lane]:
     """One for each node, and below them one for each kind of event that is the whole run's."""
     own = (each for each in events if not each.attempt)
-    ranked = sorted(own, key=lambda e: (_LAST.index(e.kind) if e.kind in _LAST else -1, e.subject))
+    ranked = sorted(own, key=lambda e: (_PLACES.get(e.kind, 0), e.subject == RELEASE))
     pitch = 24 if len(nodes) <= ROOMY_LANES else 16
     lanes, y = {}, TOP + 12
     for is_node, name in dict.fromkeys([*((True, name) for name in nodes), *map(_lane, ranked)]):
@@ -160,7 +162,7 @@ def _bars(
 def _marks(
     events: list[Event], x: dict[Event, float], lanes: dict[tuple[bool, str], Lane]
 ) -> Iterator[Mark]:
-    has_released = any(each.subject == "release" and not each.attempt for each in events)
+    has_released = (False, RELEASE) in map(_lane, events)
     for event in events:
         if event.kind is not Kind.START:
             is_ruled = event.kind in _RULED or (event.kind is Kind.RETURN and not has_released)
@@ -169,8 +171,8 @@ def _marks(
 
 def _clock(events: list[Event], x: dict[Event, float]) -> Iterator[tuple[float, str]]:
     """Where the time has changed, as far as there is room to say so."""
-    shown, free_from = 0, 0.0
-    for event in events:
-        if round(event.ms) != shown and x[event] >= free_from:
-            shown, free_from = round(event.ms), x[event] + CLOCK_LABEL_SHARE
-            yield x[event], f"{shown:,} ms" if shown < 10_000 else f"{shown / 1000:,.0f} s"
+    free_from = 0.0
+    for ms, (event, *_) in groupby(events, key=lambda each: round(each.ms)):
+        if ms and x[event] >= free_from:
+            free_from = x[event] + CLOCK_LABEL_SHARE
+            yield x[event], f"{ms} ms" if ms < 1000 else f"{ms / 1000:.4g} s"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-LAYER_GAP = 40
+LAYER_GAP, WIDEST_GAP = 36, 150
 NODE_GAP = 14
 TRACK_GAP = 7
 SWEEPS = 8
@@ -58,7 +58,8 @@ def lay_out(sizes: Mapping[int, Point], edges: Sequence[Edge]) -> Layout:
     layers = _untangled(slots)
     across = _spread(slots, layers, {slot: size.across for slot, size in extent.items()})
     lengths = [max(extent[slot].along for slot in layer) for layer in layers]
-    starts = [0.0, *accumulate(length + LAYER_GAP for length in lengths)]
+    gaps = [_gap_after(layer, slots, across) for layer in layers]
+    starts = [0.0, *accumulate(map(sum, zip(lengths, gaps, strict=True)))]
 
     def at(slot: _Slot, side: int, length: float) -> Point:
         return Point(starts[slot.layer] + (lengths[slot.layer] + side * length) / 2, across[slot])
@@ -73,6 +74,14 @@ def lay_out(sizes: Mapping[int, Point], edges: Sequence[Edge]) -> Layout:
         {e: route(chain)[:: 1 if e == forwards[e] else -1] for e, chain in chains.items()},
         Point(starts[-1] - LAYER_GAP, max(across[s] + extent[s].across / 2 for s in slots)),
     )
+
+
+def _gap_after(
+    layer: list[_Slot], slots: "nx.DiGraph[_Slot]", across: Mapping[_Slot, float]
+) -> float:
+    """Edges that go far across need room, or they merge into one line."""
+    reach = (abs(across[tail] - across[head]) for tail, head in slots.out_edges(layer))
+    return min(LAYER_GAP + max(reach, default=0) / 8, WIDEST_GAP)
 
 
 def _acyclic(
