@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +46,7 @@ def test_the_same_seed_gives_the_same_report(cli, monkeypatch):
     for hash_seed, seed in [("1", 4), ("2", 4), ("1", 5)]:
         monkeypatch.setenv("PYTHONHASHSEED", hash_seed)
         done = cli("run", GATHER, "--cases", 40, "--seed", seed, "--json", "report.json")
+        shutil.rmtree(".joincheck")
         reports.append((done.stdout, json.loads(Path("report.json").read_text())["properties"]))
     assert reports[0] == reports[1]
     assert reports[0][1] != reports[2][1]

@@ -77,7 +77,7 @@ class Campaign:
     def smoke_test(self) -> None:
         """An adapter that cannot run one plain step is broken, whatever its executor is like."""
         setting = Setting(plain_case(Graph((Node("a", writes=("x",)),))), self.candidate.promises)
-        run = next(Exploration(self.candidate, setting, 0, self.reach).runs())
+        run = next(Exploration(self.candidate, setting, 0, Reach()).runs())
         if run.history.crash:
             raise AdapterError(
                 f"{self.candidate.name} cannot run a graph of one step: {run.history.crash}"
