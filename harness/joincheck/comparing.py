@@ -2,11 +2,12 @@
 
 import multiprocessing
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from joincheck.checking import Progress, check
 from joincheck.corpus import ENGINES
@@ -17,6 +18,8 @@ from joincheck.targets import Target, invocation
 from joincheck_reference.values import Json
 
 COMPARISON_VERSION = 1
+
+T = TypeVar("T")
 
 
 class Note(NamedTuple):
@@ -74,22 +77,33 @@ class Comparison:
 
 
 def compare(targets: Sequence[Target], progress: Progress, **options: Any) -> Comparison:
-    """Each runs in a fresh process, where no other engine's threads or patches can reach it."""
-    by_name = {invocation(target)[-1]: target for target in targets}
+    by_name = named(targets)
     columns = []
     for done, (name, target) in enumerate(by_name.items()):
         progress(f"judging {name}", done, len(by_name))
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            try:
-                columns.append(Column(name, process.submit(_check, target, options).result()))
-            except (JoincheckError, BrokenProcessPool) as error:
-                columns.append(Column(name, None, str(error)))
+        try:
+            columns.append(Column(name, in_own_process(partial(check, target, **options))))
+        except JoincheckError as error:
+            columns.append(Column(name, None, str(error)))
     return Comparison(columns)
 
 
-def _check(target: Target, options: dict[str, Any]) -> Report:
+def named(targets: Iterable[Target]) -> dict[str, Target]:
+    return {invocation(target)[-1]: target for target in targets}
+
+
+def in_own_process(job: Callable[[], T]) -> T:
+    """Do it in a fresh process, where no other engine's threads or patches can reach it."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        try:
+            return process.submit(_as_main, job).result()
+        except BrokenProcessPool as error:
+            raise JoincheckError(str(error)) from None
+
+
+def _as_main(job: Callable[[], T]) -> T:
     prepare_process()
     try:
-        return check(target, **options)
+        return job()
     finally:
         ensure_exit(0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
-from joincheck.case import Case
+from joincheck.case import Answer, Case
 from joincheck.fairness import unsettled_overlaps
 from joincheck.features import features_used
 from joincheck_reference import Node, Plan, Profile, problems
@@ -66,6 +66,11 @@ class Setting:
     @cached_property
     def can_skip(self) -> bool:
         return not self.problems and not self.used.isdisjoint({"conditions", "loops"})
+
+    def answer(self, node: str, number: int, inputs: bytes) -> Answer:
+        """What a step does on its call of this number. A script takes no notice of the inputs."""
+        answers = self.case.steps[node]
+        return answers[number - 1] if number < len(answers) else answers[-1]
 
     def written_beside(self, node: Node) -> list[str]:
         """The paths that nodes unordered with this one write."""

@@ -52,7 +52,7 @@ class Stage:
         self.calls = dict.fromkeys(setting.steps, 0)
         self._laps = max((loop["max_laps"] for loop in setting.case.graph.loops), default=1)
         self._deadline_ms = setting.case.graph.deadline_ms or 0
-        self._nodes = setting.steps
+        self._nodes, self._answer = setting.steps, setting.answer
         self._returned = b""
         self._first_release = 0
         self._instant = 0
@@ -71,11 +71,11 @@ class Stage:
         if not isinstance(node, str) or node not in self._nodes:
             raise AdapterError(f"world.call needs the id of a node, and got {abbreviated(node)}")
         frozen = snapshot(inputs, "the inputs given to world.call")
-        declared, answers = self._nodes[node], self.steps[node]
+        declared = self._nodes[node]
         number = self.calls[node] = self.calls[node] + 1
         if number > declared.retries * self._laps + SPARE_CALLS:
             self.runaway = True
-        answer = answers[number - 1] if number < len(answers) else answers[-1]
+        answer = self._answer(node, number, frozen)
         attempt = Attempt(node, number, answer, frozen, self._moment(), self.now_ms)
         self.history.attempts.append(attempt)
         self.waiting[node, number] = Waiting(attempt, declared.timeout_ms)
