@@ -1,0 +1,1 @@
+"""Studies as tables, data, a plot and a page. Each says which kind of corpus it shows."""
