@@ -11,6 +11,7 @@ from joincheck.confirming import needs_confirming, stands
 from joincheck.errors import Mishap
 from joincheck.evidence import Counterexample, RunSummary
 from joincheck.fairness import case_objections
+from joincheck.judging.chronicle import timeline_of
 from joincheck.judging.judge import Failure, Judge
 from joincheck.judging.narrate import narrate
 from joincheck.judging.observe import Run
@@ -22,6 +23,10 @@ from joincheck_reference.values import thaw
 
 CONFIRMATIONS = 8
 """Replays that must all fail. A coin toss in the executor passes them once in 256."""
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 class Hunt:
@@ -36,7 +41,7 @@ class Hunt:
 
     def counterexample(self) -> Counterexample:
         deterministic = True
-        with suppress(Mishap):  # what has been found so far still stands
+        with suppress(Mishap, _OutOfTime):  # what has been found so far still stands
             deterministic = self._repeats()
             if deterministic:
                 shrink(self._best.case, self._fails, self._reach.keep_graph)
@@ -54,6 +59,8 @@ class Hunt:
         return [run.schedule for run in self._best.failure.runs]
 
     def _fails(self, case: Case) -> bool:
+        if self._reach.is_out_of_time():
+            raise _OutOfTime
         exploration = self._explore(case)
         if any(case_objections(case)) or exploration.setting.misfit():
             return False
@@ -80,12 +87,15 @@ class Hunt:
 
 def describe(case: Case, failure: Failure, deterministic: bool = True) -> Counterexample:
     schedules = tuple(run.schedule for run in failure.runs)
-    if len(limits := {each.max_parallel for each in schedules}) == 1:
-        case = replace(case, graph=replace(case.graph, max_parallel=limits.pop()))
+    limits = {each.max_parallel for each in schedules}
+    if len(limits) == 1:
+        case = replace(case, graph=replace(case.graph, max_parallel=schedules[0].max_parallel))
     message = failure.violation.message
     saved = CaseFile(case, schedules, failure.property, message)
-    return Counterexample(message, saved, tuple(map(summary_of, failure.runs)), deterministic)
+    runs = tuple(summary_of(run, name_limit=len(limits) > 1) for run in failure.runs)
+    return Counterexample(message, saved, runs, deterministic)
 
 
-def summary_of(run: Run) -> RunSummary:
-    return RunSummary(narrate(run), run.decision, thaw(run.state or b"null"), run.cause)
+def summary_of(run: Run, name_limit: bool = True) -> RunSummary:
+    state = thaw(run.state or b"null")
+    return RunSummary(narrate(run, name_limit), run.decision, state, run.cause, timeline_of(run))
