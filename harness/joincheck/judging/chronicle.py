@@ -89,7 +89,8 @@ def _decisions(history: History) -> Iterator[_Entry]:
         yield _Entry(each.moment, Kind.RELEASE, boundary, detail=each.key or "", data=each.state)
     if history.result:
         moment, decision, state, cause, accounts = history.result
-        if decision is Decision.RELEASED and not history.openings():
+        # To return is to release, except after a crash: the release may have been lost in it.
+        if decision is Decision.RELEASED and not (history.openings() or history.signalled(RESTART)):
             yield _Entry(moment, Kind.RELEASE, RELEASE, data=state)
         result = {"state": thaw(state or b"null"), "cause": cause} | thaw(accounts or b"{}")
         given = {key: value for key, value in result.items() if value is not None}

@@ -51,9 +51,7 @@ def _environment(package: str) -> Environment:
 
 def _visible(value: object) -> str:
     """Applied to all that a template prints, before it is escaped."""
-    if isinstance(value, Markup):
-        return value
-    return f"{round(value, 2):g}" if isinstance(value, float) else printable(str(value))
+    return value if isinstance(value, Markup) else printable(str(value))
 
 
 def _prose(text: str) -> Markup:
