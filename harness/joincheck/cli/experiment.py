@@ -36,7 +36,7 @@ _PLOT = Option("--plot", metavar="FILE", dir_okay=False, help="Write a plot: .pn
 
 def experiment(
     path: Annotated[str, Argument(metavar="PATH", help=_PATH)],
-    targets: Annotated[list[str] | None, Argument(metavar="[TARGET]...", help=_TARGETS)] = None,
+    targets: Annotated[list[str] | None, Argument(metavar="TARGET", help=_TARGETS)] = None,
     command: Annotated[list[str] | None, Option(metavar="COMMAND", help=COMMAND_HELP)] = None,
     workflow: Annotated[list[str] | None, _WORKFLOW] = None,
     trials: Annotated[int | None, _TRIALS] = None,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from joincheck.candidate import Candidate
 from joincheck.case import Act, Answer, Schedule
 from joincheck.experiments.expressions import ExpressionError
-from joincheck.experiments.model import Design, nested
+from joincheck.experiments.model import Design, nested, unfoldable
 from joincheck.experiments.trials import Trial
 from joincheck.judging.observe import Run
 from joincheck.scheduling.choosers import all_at_once
@@ -19,7 +19,7 @@ class Output(NamedTuple):
     writes: Writes
     failure: str | None = None
     is_error: bool = False
-    """An expression failed, as opposed to the step declining its inputs."""
+    """It could not compute its writes, as opposed to the step declining its inputs."""
 
 
 class LiveSetting(Setting):
@@ -60,6 +60,9 @@ class LiveSetting(Setting):
         try:
             if step.requires and not step.requires.holds(state):
                 return Output({}, f"step {node!r} requires that {step.requires.words}")
-            return Output(step.output(state))
+            writes = step.output(state)
         except ExpressionError as error:
             return Output({}, f"step {node!r} failed at {error}", is_error=True)
+        for objection in unfoldable(self.case.graph, nested(writes)):
+            return Output({}, f"step {node!r} failed: {objection}", is_error=True)
+        return Output(writes)

@@ -87,7 +87,12 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read(file: Path) -> Entry:
-    document = read_document(file)
+    try:
+        document = read_document(file)
+    except InputError as error:
+        if "not a list or a mapping" not in str(error):  # which is how YAML reads {{ x }}
+            raise
+        raise InputError(f"{error}. Put a {{{{ ... }}}} in quotes.") from None
     root = Entry(file, document, document.data)
     version = root["version"].value if isinstance(root.value, dict) else None
     if isinstance(version, int) and version > EXPERIMENT_VERSION:
@@ -125,7 +130,7 @@ def _corpus(name: str, roots: list[Entry]) -> Corpus:
         tuple(executors.value or ("reference",)),
         int(trials.value or DEFAULT_TRIALS),
         DEFAULT_FAULT_TRIALS if fault_trials.value is None else int(fault_trials.value),
-        conditions.value,
+        {key: each.value or "" for key, each in conditions.items()},
         tuple(read_workflow(key, each, conditions.value) for key, each in workflows.items()),
     )
 

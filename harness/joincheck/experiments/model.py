@@ -1,6 +1,7 @@
 """What an experiment file describes."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 from joincheck.case import Answer, Case
 from joincheck.experiments.expressions import Claim, filled_in
 from joincheck_reference import Graph, paths
+from joincheck_reference.invariants import meets
+from joincheck_reference.reducers import REDUCERS
 from joincheck_reference.values import Json, State, Writes
 
 
@@ -90,6 +93,14 @@ class Corpus:
     def runs(self) -> int:
         """For each executor."""
         return len(self.workflows) * len(self.conditions) * (self.trials + self.fault_trials)
+
+
+def unfoldable(graph: Graph, state: State) -> Iterator[str]:
+    """No executor is given a value that its reducer does not take, and then blamed for it."""
+    for path, name in graph.reducers.items():
+        value = paths.read(state, path)
+        if value is not paths.ABSENT and not meets([REDUCERS[name].operand], value):
+            yield f"{name} cannot fold {json.dumps(value):.60}, at {path!r}"
 
 
 def nested(by_path: Writes) -> State:

@@ -13,7 +13,7 @@ from joincheck.experiments.expressions import (
     ExpressionError,
     compiled,
 )
-from joincheck.experiments.model import Design, Step, Workflow
+from joincheck.experiments.model import Design, Step, Workflow, unfoldable
 from joincheck.experiments.sandbox import as_json_text
 from joincheck.fairness import graph_objections
 from joincheck_reference import Graph, problems
@@ -90,6 +90,8 @@ class _Reader:
         flaws = [*limit_problems(graph), *(p for p in problems(graph) if p.code != "stale-read")]
         for message in (*(each.message for each in flaws), *graph_objections(graph)):
             layers[-1].refuse(message)
+        for objection in unfoldable(graph, self._request):
+            layers[-1].refuse(f"in the request, {objection}")
         return Design(graph, self._request, steps)
 
     def _fields(self, change: Entry | None) -> dict[str, Fields]:

@@ -28,7 +28,7 @@ def remarks(study: Study) -> Iterator[str]:
     unsupported = ((site, site.cell.unsupported) for site in sites if site.cell.unsupported)
     yield from _tallied("does not support {}", "variant", unsupported)
     errors = ((site, error) for site in sites for error in site.cell.expression_errors)
-    yield from _tallied("met a failing expression in {}", "variant", errors)
+    yield from _tallied("saw a step go wrong in {}", "variant", errors)
 
 
 def _tallied(verb: str, noun: str, events: Iterable[tuple[Site, str]]) -> Iterator[str]:
