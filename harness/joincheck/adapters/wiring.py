@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from joincheck.adapters.nesting import folded
 from joincheck_reference.routing import holds
 
 State = dict[str, Any]
@@ -30,6 +31,7 @@ class Wire(NamedTuple):
     """`target` runs once all `sources` have, or at the start if there are none.
 
     Several sources need the engine's join: separate edges would fire the target once for each.
+    If the target's node is an `any_join`, it runs at the first of them.
     """
 
     sources: list[str]
@@ -50,7 +52,12 @@ class Cycle(NamedTuple):
 
 class Wiring:
     def __init__(self, graph: dict[str, Any]) -> None:
-        self.steps = {identifier(node["id"]): node for node in graph["nodes"]}
+        graph = folded(graph)
+        self.steps = {identifier(n["id"]): n for n in graph["nodes"] if not n.get("handler")}
+        """A subgraph is one of them, with the nodes and loops within it as its `graph`."""
+        handlers = (node for node in graph["nodes"] if node.get("handler"))
+        self.handlers = {identifier(node["depends_on"][0]): node for node in handlers}
+        """By the step that each stands in for. No wire leads to or from a handler."""
         self.cycles: list[Cycle] = []
         self._sources = {
             name: [identifier(each) for each in node["depends_on"]]
@@ -72,7 +79,7 @@ class Wiring:
         return [name for name in names if name not in awaited]
 
     def _close(self, loop: dict[str, Any]) -> None:
-        members = [identifier(each) for each in loop["nodes"]]
+        members = [name for name in map(identifier, loop["nodes"]) if name in self.steps]
         inner = {name: [s for s in self._sources[name] if s in members] for name in members}
         entries = [name for name in members if not inner[name]]
         cycle = Cycle(f"router{len(self.cycles)}", entries, f"exit{len(self.cycles)}", loop)
