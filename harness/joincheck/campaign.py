@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from random import Random
 
 from joincheck import strategies
 from joincheck.candidate import Candidate
@@ -12,6 +13,8 @@ from joincheck.confirming import stands
 from joincheck.corpus import Planned, directed_settings
 from joincheck.errors import AdapterError, InputError, Mishap, suggestion
 from joincheck.evidence import Counterexample
+from joincheck.features import features_used
+from joincheck.forms import in_any_form
 from joincheck.generation.sampling import sample
 from joincheck.generation.scripts import plain_case
 from joincheck.judging.judge import Failure, Judge
@@ -68,11 +71,19 @@ class Campaign:
     def generated(self, count: int, graph: Graph | None = None) -> Iterator[Planned]:
         promises, most = self.candidate.promises, self.candidate.transport.max_nodes
         if graph is None:
-            features, profile, conflicts = promises
+            features, profile, conflicts, *_ = promises
             cases = strategies.cases(features, profile=profile, conflicts=conflicts, max_nodes=most)
         else:
             cases = strategies.cases_for(graph, promises.features)
-        return (Planned(Setting(c, promises)) for c in sample(cases, self.seed, range(count)))
+        if promises.apart:
+            cases = cases.filter(
+                lambda c: not any(map(features_used(c).issuperset, promises.apart))
+            )
+        for number, case in enumerate(sample(cases, self.seed, range(count))):
+            if promises.forms:
+                random = Random(f"{self.seed}/{number}")
+                case = in_any_form(case, features_used(case), promises.forms, random)
+            yield Planned(Setting(case, promises))
 
     def smoke_test(self) -> None:
         """An adapter that cannot run one plain step is broken, whatever its executor is like."""
@@ -93,6 +104,7 @@ class Campaign:
         seed = hash((self.seed, self.tally.cases))
         exploration, judge = Exploration(self.candidate, setting, seed, self.reach), Judge(setting)
         try:
+            judge.twins = exploration.twins
             for run in chain(exploration.replay(first), exploration.runs()):
                 judge.add(run)
         except Mishap as mishap:

@@ -32,6 +32,8 @@ class Answer:
     mutates_inputs: bool = False
     again: Writes | None = None
     """What a second completion carries, once the attempt has succeeded or timed out."""
+    only: str | None = None
+    """It is for one item of a map, such as `[1]`, or for `OTHER_RUN`."""
 
 
 class Event(StrEnum):
@@ -43,9 +45,13 @@ class Event(StrEnum):
     REPUBLISH = "republish"
     RESOLVE = "resolve"
     RESOLVE_LATE = "resolve-after-expiry"
+    AFTER_ANOTHER_RUN = "after-another-run"
+    BESIDE_ANOTHER_RUN = "beside-another-run"
 
 
 RESOLUTIONS = (Event.RESOLVE, Event.RESOLVE_LATE)
+REUSES = frozenset({Event.AFTER_ANOTHER_RUN, Event.BESIDE_ANOTHER_RUN})
+OTHER_RUN = "other"
 
 
 class Damage(NamedTuple):
@@ -80,11 +86,19 @@ class Case:
         return graph
 
 
+def control_paths(graph: Graph) -> list[str]:
+    """Those whose values decide which steps run."""
+    return [
+        *(loop["while"]["path"] for loop in graph.loops),
+        *(node.when["path"] for node in graph.nodes if node.when),
+        *(node.map["over"] for node in graph.nodes if node.map),
+    ]
+
+
 def named_paths(graph: Graph) -> list[str]:
-    paths = [*graph.reducers, *(loop["while"]["path"] for loop in graph.loops)]
+    paths = [*graph.reducers, *control_paths(graph)]
     for node in graph.nodes:
         paths += [*node.changes, *(node.reads or ())]
-        paths += [node.when["path"]] if node.when else []
     return paths
 
 

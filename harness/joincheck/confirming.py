@@ -19,7 +19,7 @@ def needs_confirming(exploration: Exploration, failure: Failure) -> bool:
 
 def stands(exploration: Exploration, failure: Failure) -> bool:
     for _ in range(SLOW_REPLAYS if needs_confirming(exploration, failure) else 0):
-        judge = Judge(exploration.setting)
+        judge = Judge(exploration.setting, exploration.twins)
         for run in exploration.replay((run.schedule for run in failure.runs), slowly=True):
             judge.add(run)
         if all(name != failure.property for name, _ in judge.failures):

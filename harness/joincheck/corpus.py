@@ -11,6 +11,7 @@ from joincheck.casefile import CaseFile, load_case
 from joincheck.documents import files_in
 from joincheck.features import features_used
 from joincheck.files import StrPath
+from joincheck.forms import in_each_form
 from joincheck.setting import Promises, Setting
 
 DIRECTED = Path(joincheck_corpus.__file__).parent / "directed"
@@ -42,8 +43,12 @@ def _with_features() -> list[tuple[CaseFile, frozenset[str]]]:
 @lru_cache(maxsize=64)
 def directed_settings(promises: Promises) -> tuple[Planned, ...]:
     """Those that an executor with these promises can be judged on."""
-    fitting = (each for each, used in _with_features() if used <= promises.features)
-    planned = (Planned(Setting(each.case, promises), each.schedules) for each in fitting)
+    planned = (
+        Planned(Setting(case, promises), each.schedules)
+        for each, used in _with_features()
+        if used <= promises.features
+        for case in in_each_form(each.case, used, promises.forms)
+    )
     return tuple(each for each in planned if not each.setting.misfit())
 
 

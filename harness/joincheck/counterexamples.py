@@ -52,11 +52,19 @@ class Hunt:
         exploration = self._explore(self._best.case)
         if needs_confirming(exploration, self._best.failure):
             return True  # it was replayed when it was found
-        replays = (exploration.replay(self._schedules()) for _ in range(CONFIRMATIONS))
+        replays = (
+            exploration.replay(self._schedules(self._best.case)) for _ in range(CONFIRMATIONS)
+        )
         return all(self._find(exploration, runs) for runs in replays)
 
-    def _schedules(self) -> list[Schedule]:
-        return [run.schedule for run in self._best.failure.runs]
+    def _schedules(self, case: Case) -> list[Schedule]:
+        """A run that had its graph's worker count has that of this case's graph."""
+        return [
+            run.schedule._replace(max_parallel=case.graph.max_parallel)
+            if run.workers == run.setting.case.graph.max_parallel
+            else run.schedule
+            for run in self._best.failure.runs
+        ]
 
     def _fails(self, case: Case) -> bool:
         if self._reach.is_out_of_time():
@@ -66,7 +74,7 @@ class Hunt:
             return False
         failure = self._find(exploration, exploration.runs())
         # A failure that takes a rare schedule is more likely under the one that showed it.
-        failure = failure or self._find(exploration, exploration.replay(self._schedules()))
+        failure = failure or self._find(exploration, exploration.replay(self._schedules(case)))
         if failure:
             self._best = Sighting(case, self._best.seed, failure)
         return failure is not None
@@ -76,7 +84,7 @@ class Hunt:
         return Exploration(self._candidate, setting, self._best.seed, self._reach)
 
     def _find(self, exploration: Exploration, runs: Iterable[Run]) -> Failure | None:
-        judge = Judge(exploration.setting)
+        judge = Judge(exploration.setting, exploration.twins)
         for run in runs:
             judge.add(run)
             for (name, unless), failure in judge.failures.items():

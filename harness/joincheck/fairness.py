@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from joincheck.case import EARLIEST_LATE, LATEST_IN_TIME, Act, Answer, Case
+from joincheck.case import EARLIEST_LATE, LATEST_IN_TIME, OTHER_RUN, Act, Answer, Case
 from joincheck.features import FEATURES, features_used
 from joincheck_reference import Graph, Node, Plan, Profile
 from joincheck_reference.paths import ABSENT, overlap, read
@@ -40,7 +40,11 @@ def case_objections(case: Case) -> Iterator[str]:
         if value is not ABSENT and not (_folds(name, value) and _is_folded(name, value)):
             yield f"request: {path!r} holds something that {name} cannot give"
     for node in case.graph.nodes:
+        if all(answer.only == OTHER_RUN for answer in case.steps[node.id]):
+            yield f"steps.{node.id}: every answer is for the other run"
         for index, answer in enumerate(case.steps[node.id]):
+            if answer.only and not ("reuse" in used if answer.only == OTHER_RUN else node.map):
+                yield f"steps.{node.id}[{index}]: is only for {answer.only}, which the case lacks"
             for objection in _answer_objections(case.graph, node, answer):
                 yield f"steps.{node.id}[{index}]: {objection}"
 

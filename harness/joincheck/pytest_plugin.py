@@ -1,4 +1,4 @@
-"""The pytest options and summary of `joincheck.testing`. Every suite loads this, so it imports nothing."""
+"""The options and summary of `joincheck.testing`. Every suite loads this: it imports nothing."""
 
 from typing import TYPE_CHECKING
 

@@ -60,7 +60,9 @@ def status_of(judge: Judge, saved: CaseFile, file: Path | None) -> Replay:
     if others and name not in judge.exercised:  # the other failure may be all that hides it
         return Replay(file, name, Status.STILL_FAILING, others)
     if judge.unjudged or not judge.runs:
-        return Replay(file, name, Status.BROKEN, others, "a run was lost, or was not followed to its end")
+        return Replay(
+            file, name, Status.BROKEN, others, "a run was lost, or was not followed to its end"
+        )
     if name is None:
         return Replay(file, name, Status.PASSES)
     if name in PROPERTIES and (why := tally.why_unsupported(PROPERTIES[name])):

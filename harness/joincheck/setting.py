@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import orjson
 
+from joincheck.calls import Calls, calls_of
 from joincheck.case import Answer, Case
 from joincheck.fairness import unsettled_overlaps
-from joincheck.features import features_used
+from joincheck.features import DYNAMIC, features_used
+from joincheck.forms import Forms, resolved
 from joincheck_reference import Node, Plan, Profile, problems
 from joincheck_reference.admission import shape
 from joincheck_reference.plan import Overlap
@@ -21,6 +23,9 @@ class Promises(NamedTuple):
     profile: Profile = Profile.FAIL_CLOSED
     shared_state: bool = True
     """False if values travel only on edges, so that a conflict cannot even be expressed."""
+    forms: Forms = ()
+    apart: frozenset[frozenset[str]] = frozenset()
+    """Features that it has, but not together."""
 
 
 class Setting:
@@ -29,13 +34,17 @@ class Setting:
         self.promises = promises
         self.features, self.profile = promises.features, promises.profile
         self.used = features_used(case)
-        self.steps = {node.id: node for node in case.graph.nodes}
-        """The nodes as declared, by the id that they are called by."""
         self.state_keys = case.state_keys()
         document = case.document(self.features)
+        document.pop("forms", None)
+        document |= {"forms": resolved(case, promises.forms)} if promises.forms else {}
         self._graph = orjson.dumps(document)
         self.problems = shape.problems(document) if "schema" in self.features else []
         self.problems += problems(case.graph)
+        self.is_dynamic = not self.problems and not self.used.isdisjoint(DYNAMIC)
+        static = Calls({node.id: node for node in case.graph.nodes}, dict(case.steps))
+        self.steps, self.scripts, self.other = calls_of(case) if self.is_dynamic else static
+        """By the names that an executor calls."""
 
     @cached_property
     def nodes(self) -> dict[str, Node]:
@@ -65,11 +74,13 @@ class Setting:
 
     @cached_property
     def can_skip(self) -> bool:
-        return not self.problems and not self.used.isdisjoint({"conditions", "loops"})
+        return not self.problems and not self.used.isdisjoint(
+            {"conditions", "loops", "map", "handlers"}
+        )
 
     def answer(self, node: str, number: int, inputs: bytes) -> Answer:
         """What a step does on its call of this number. A script takes no notice of the inputs."""
-        answers = self.case.steps[node]
+        answers = self.scripts[node]
         return answers[number - 1] if number < len(answers) else answers[-1]
 
     def written_beside(self, node: Node) -> list[str]:
@@ -87,6 +98,8 @@ class Setting:
         """Why this executor cannot fairly be judged on this case, if it cannot."""
         if missing := self.used - self.features:
             return f"it uses {', '.join(sorted(missing))}, which the adapter does not declare"
+        for together in (each for each in self.promises.apart if each <= self.used):
+            return f"it uses {' and '.join(sorted(together))}, which the adapter keeps apart"
         if self.problems:
             return None
         if self.plan.conflicts and not self.promises.shared_state:

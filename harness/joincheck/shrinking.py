@@ -13,6 +13,7 @@ from joincheck_reference import Node
 from joincheck_reference.values import Json, State, same
 
 MAX_TRIES = 1500
+_NODE_SETS = "groups", "loops", "subgraphs"
 
 Edit = Callable[[Case], Iterator[Case]]
 
@@ -79,9 +80,8 @@ def _with_nodes(case: Case, nodes: Sequence[Node]) -> Case:
         return tuple(each for each in kept if each["nodes"])
 
     graph = case.graph
-    graph = replace(
-        graph, nodes=tuple(nodes), groups=pruned(graph.groups), loops=pruned(graph.loops)
-    )
+    sets: Json = {name: pruned(getattr(graph, name)) for name in _NODE_SETS}
+    graph = replace(graph, nodes=tuple(nodes), **sets)
     damage = tuple(each for each in case.damage if each.node in (None, *steps))
     return replace(case, graph=graph, steps=steps, damage=damage)
 
@@ -123,10 +123,16 @@ def _fewer_features(case: Case) -> Iterator[Case]:
         yield from FEATURES[name].simplify(case)
 
 
+def _usual_forms(case: Case) -> Iterator[Case]:
+    for dropped in case.graph.forms:
+        rest = {key: name for key, name in case.graph.forms.items() if key != dropped}
+        yield replace(case, graph=replace(case.graph, forms=rest))
+
+
 def _first_names(case: Case) -> Iterator[Case]:
     """`j, t, f` become `b, c, a`, which keeps their order. A user's own names stay."""
     names = sorted(case.steps)
-    named_elsewhere = case.graph.groups or case.graph.loops or case.damage
+    named_elsewhere = case.damage or any(getattr(case.graph, name) for name in _NODE_SETS)
     if set(names) <= set(NAMES) and len(names) <= 26 and not named_elsewhere:
         new = dict(zip(names, NAMES, strict=False))
         nodes = tuple(
@@ -153,6 +159,7 @@ def _plainer_steps(case: Case) -> Iterator[Case]:
 
 def _plainer_answers(answer: Answer, usual: State) -> Iterator[Answer]:
     yield replace(answer, again=None)
+    yield replace(answer, only=None)
     yield replace(answer, mutates_inputs=False)
     yield replace(answer, ignores_cancel=False)
     yield replace(answer, delay_ms=0)
@@ -191,4 +198,4 @@ _GRAPH_EDITS: tuple[Edit, ...] = (
     _merged_nodes,
     _first_names,
 )
-_SCRIPT_EDITS: tuple[Edit, ...] = (_fewer_events, _plainer_steps, _smaller_request)
+_SCRIPT_EDITS: tuple[Edit, ...] = (_fewer_events, _usual_forms, _plainer_steps, _smaller_request)

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from joincheck.case import Answer, Case
 from joincheck.errors import InputError, suggestion
 from joincheck.fairness import case_objections
-from joincheck.features import FEATURES
+from joincheck.features import DYNAMIC, FEATURES
 from joincheck.features.base import Feature, Picks
+from joincheck.features.dynamic import DynamicFeature
 from joincheck.generation.choices import record
 from joincheck.generation.graphs import (
     MAX_NODES,
@@ -42,6 +43,8 @@ __all__ = ["cases", "cases_for", "graphs", "requests", "steps", "values"]
 
 # Small graphs find most faults, and cost grows with the square of the size.
 _SIZES = [(1, 8)] * 59 + [(9, 16)] * 4 + [(17, MAX_NODES)]
+_DYNAMIC_SIZES = [(1, 3), (3, 4), (3, 4), (3, 5), (4, 6)]
+_NEVER_DYNAMIC = DynamicFeature.excludes | {"admission", "schema"}
 _MOST_RECORDS = 61
 """Hypothesis limits the bytes of an example, so the nodes of a larger graph share records."""
 
@@ -59,10 +62,25 @@ def cases(
     if not 1 <= min_nodes <= max_nodes <= MAX_NODES:
         raise InputError(f"a generated graph has from 1 to {MAX_NODES} nodes")
 
+    def within(sizes: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        bands = ((max(low, min_nodes), min(high, max_nodes)) for low, high in sizes)
+        return [(low, high) for low, high in bands if low <= high]
+
+    static = [each for each in chosen if each.name not in DYNAMIC]
+    options = [_cases(static, checked_profile, conflicts, within(_SIZES))]
+    if len(static) < len(chosen) and within(_DYNAMIC_SIZES):
+        mixing = [each for each in chosen if each.name not in _NEVER_DYNAMIC]
+        options.append(_cases(mixing, checked_profile, conflicts, within(_DYNAMIC_SIZES)))
+    return st.one_of(options)
+
+
+def _cases(
+    chosen: list[Feature], profile: Profile, conflicts: bool, bands: list[tuple[int, int]]
+) -> st.SearchStrategy[Case]:
     def decode(records: list[list[Picks]], picks: list[Picks]) -> Case:
         nodes, whole = [NodeChoices.of(each[1:]) for each in records], GraphChoices.of(picks[1:])
         whole = whole if conflicts else whole._replace(conflicts=Conflicts.NONE)
-        graph = build_graph(chosen, checked_profile, whole, nodes)
+        graph = build_graph(chosen, profile, whole, nodes)
         if not is_valid(graph):  # no step should start, so there is nothing to script
             return plain_case(graph)
         names = node_names(nodes)
@@ -72,8 +90,7 @@ def cases(
         return _scripted(case, chosen, whole.features, node_picks)
 
     node = record(STEP_OPTIONS, *NodeChoices.options(chosen))
-    bands = [(max(low, min_nodes), min(high, max_nodes)) for low, high in _SIZES]
-    lists = [st.lists(node, min_size=low, max_size=high) for low, high in bands if low <= high]
+    lists = [st.lists(node, min_size=low, max_size=high) for low, high in bands]
     records = st.sampled_from(lists).flatmap(lambda each: each)
     return st.builds(decode, records, record(CASE_OPTIONS, *GraphChoices.options(chosen)))
 

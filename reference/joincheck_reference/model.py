@@ -4,8 +4,9 @@ A field beyond the core is annotated with its feature. Only an executor that dec
 feature receives it.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields
+from enum import Enum, auto
 from functools import cache
 from typing import Annotated, NamedTuple, Self
 
@@ -14,6 +15,10 @@ from .values import Json
 GRAPH_VERSION = 1
 BLOCK, HOLD, CONTINUE = "block", "hold", "continue_without_result"
 INPUT, OUTPUT, TRACE = "input", "output", "trace"
+CHUNK, CHECK = "chunk", "check"
+
+Index = tuple[int, ...]
+"""Of an item, in each of the lists that hold it."""
 
 
 class Origin(NamedTuple):
@@ -24,6 +29,24 @@ class Origin(NamedTuple):
     lap: int = 1
     lap_before: tuple[str, ...] = ()
     lap_condition: Json = None
+
+
+class Kind(Enum):
+    ITEM = auto()
+    COLLECTOR = auto()
+    QUESTION = auto()
+    RACER = auto()
+    ARRIVAL = auto()
+    """A racer that its any-join depends on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """What a node of an unfolded graph is to the map, pause or any-join that owns it."""
+
+    kind: Kind
+    owner: str
+    index: Index = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +69,26 @@ class Node:
     deletes: Annotated[tuple[str, ...], "deletes"] = ()
     when: Annotated[Json, "conditions"] = None
     wired: Annotated[bool, "unwired"] = True
+    map: Annotated[Json, "map"] = None
+    any_join: Annotated[bool, "any_join"] = False
+    handler: Annotated[bool, "handlers"] = False
+    stream: Annotated[str | None, "streaming"] = None
+    asks: Annotated[int, "pause"] = 0
     origin: Annotated[Origin | None, "unfolding"] = None
+    part: Annotated[Part | None, "unfolding"] = None
+
+    @property
+    def kind(self) -> Kind | None:
+        return self.part.kind if self.part else None
+
+    @property
+    def owner(self) -> str:
+        """The declared node that it is, is a part of, or races for."""
+        return self.part.owner if self.part else self.step
+
+    @property
+    def index(self) -> Index:
+        return self.part.index if self.part else ()
 
     @property
     def changes(self) -> tuple[str, ...]:
@@ -91,6 +133,9 @@ class Graph:
     groups: Annotated[tuple[Json, ...], "groups"] = ()
     loops: Annotated[tuple[Json, ...], "loops"] = ()
     branches: Annotated[bool, "branches"] = False
+    subgraphs: Annotated[tuple[Json, ...], "subgraphs"] = ()
+    reload: Annotated[bool, "reload"] = False
+    forms: Annotated[Mapping[str, str], "forms"] = field(default_factory=dict)
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
@@ -124,6 +169,14 @@ def extensions(model: type) -> Mapping[str, Extension]:
         for each in fields(model)
         if (tags := getattr(each.type, "__metadata__", None))
     }
+
+
+def further_fields(record: Node | Graph) -> Iterator[tuple[str, str]]:
+    """The name and the feature of each that is set."""
+    model: type = type(record)
+    for name, (feature, default) in extensions(model).items():
+        if getattr(record, name) != default:
+            yield name, feature
 
 
 @cache

@@ -13,6 +13,7 @@ import networkx as nx
 from .branching import branch_order
 from .model import Graph, Node
 from .paths import prefixes
+from .racing import arrivals
 from .unfolding import unfolded
 
 
@@ -48,14 +49,30 @@ def is_reduced(graph: Graph, pair: Overlap) -> bool:
     return pair.outer_path == pair.inner_path and pair.inner_path in graph.reducers
 
 
+def _depths(graph: Graph) -> dict[str, int]:
+    """The parts of a node, and its handler, are as deep as it is declared."""
+    edges, nodes = dependency_graph(graph), {node.id: node for node in graph.nodes}
+    for join in (node for node in graph.nodes if node.any_join):
+        edges.add_edges_from((each.id, join.id) for each in arrivals(graph.nodes, join))
+
+    def is_a_step_down(before: Node, node: Node) -> bool:
+        is_own_part = (before.owner, before.lap) == (node.owner, node.lap) and before.wait
+        return not (node.handler or is_own_part)
+
+    depth: dict[str, int] = {}
+    for name in nx.topological_sort(edges):
+        below = (depth[e] + is_a_step_down(nodes[e], nodes[name]) for e in edges.pred[name])
+        depth[name] = max(below, default=0)
+    return depth
+
+
 class Plan:
-    """A graph whose structure is sound, with its phases and loops unfolded."""
+    """A graph whose structure is sound, unfolded."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph = unfolded(graph)
         self.nodes = {node.id: node for node in graph.nodes}
-        layers = nx.topological_generations(dependency_graph(graph))
-        self.depth = {name: depth for depth, layer in enumerate(layers) for name in layer}
+        self.depth = _depths(graph)
         self._arrange(sorted(graph.nodes, key=lambda node: self.depth[node.id]))
         if graph.branches:
             self._arrange(branch_order(self.order, self.unordered))

@@ -1,7 +1,8 @@
-"""Which nodes are skipped: by their condition, with their branch, or with their lap."""
+"""Which nodes are skipped: by their condition, with their branch or lap, or for want of work."""
 
 from .model import Node
-from .paths import read
+from .parts import own_item
+from .paths import ABSENT, read
 from .plan import Plan
 from .states import Endings, state_after, state_before
 from .values import Json, State, same
@@ -27,4 +28,8 @@ def is_skipped(plan: Plan, request: State, endings: Endings, node: Node) -> bool
     """For a node whose dependencies have settled."""
     if lap_is_over(plan, request, endings, node) or branch_is_dead(endings, node):
         return True
+    if node.handler:
+        return node.feeders[0] not in endings.failed
+    if node.index:
+        return own_item(plan, request, endings, node) is ABSENT
     return bool(node.when) and not holds(node.when, state_before(plan, request, endings, node))

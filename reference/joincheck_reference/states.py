@@ -36,6 +36,8 @@ def merge(graph: Graph, request: State, results: Iterable[Writes]) -> State:
 
 def effect(node: Node, writes: Writes) -> Writes:
     """What a success does to the state. A deletion is a write of `ABSENT`."""
+    if node.part and not node.writes:  # an item's result or an answer is for its owner alone
+        return {}
     return {**writes, **dict.fromkeys(node.deletes, ABSENT)}
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from joincheck.case import Answer, Case
 from joincheck.generation.choices import Choices
 from joincheck_reference import Graph, Node
-from joincheck_reference.model import extensions
+from joincheck_reference.model import extensions, further_fields
 from joincheck_reference.values import Json
 
 Picks = tuple[Any, ...]
@@ -23,14 +23,13 @@ class Feature:
     """The part of the generated cases that try it. Most cases should mix only a few features."""
     excludes: ClassVar[frozenset[str]] = frozenset()
     """Features with which the contract does not say what it means."""
+    requires: ClassVar[str | None] = None
+    """A feature without which it means nothing."""
 
     def used_by(self, graph: Graph) -> bool:
         """By default, whether any field that belongs to it is set."""
-        return any(getattr(graph, name) != v for name, v in self._fields(Graph).items()) or any(
-            getattr(node, name) != v
-            for name, v in self._fields(Node).items()
-            for node in graph.nodes
-        )
+        records: tuple[Graph | Node, ...] = (graph, *graph.nodes)
+        return any(owner == self.name for each in records for _, owner in further_fields(each))
 
     def scripted_in(self, case: Case) -> bool:
         return False

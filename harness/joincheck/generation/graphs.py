@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from joincheck.fairness import unsettled_overlaps
 from joincheck.features.base import Feature, FurtherFeature, Picks
+from joincheck.features.dynamic import DynamicFeature
 from joincheck.generation.choices import Choices, chance
 from joincheck_reference import Graph, Node, Plan, Profile
 from joincheck_reference.admission import is_valid
@@ -19,6 +20,7 @@ OWN = "own"
 WRITES = ((OWN,), (OWN,), ("x",), (OWN, "x"), ("xy",), ("x", "xy"), ("x", OWN), ())
 RANKS = range(8)
 FURTHER_PER_CASE, MOST_BOOST = 2.1, 1.5
+DYNAMIC_PER_CASE, MOST_DYNAMIC_SHARE = 2.7, 0.75
 
 
 class Conflicts(Enum):
@@ -52,14 +54,18 @@ class NodeChoices(NamedTuple):
 
 def feature_options(features: Sequence[Feature]) -> list[Choices]:
     """The fewer further features there are, the more often each is tried, so that they meet."""
-    further = [each for each in features if isinstance(each, FurtherFeature)]
+    further = [each for each in features if isinstance(each, FurtherFeature) and each.share]
     boost = (
         min(MOST_BOOST, FURTHER_PER_CASE / sum(each.share for each in further)) if further else 1
     )
-    return [
-        (chance(each.share * (boost if each in further else 1)), *each.per_graph)
-        for each in features
-    ]
+    leading = [each for each in features if isinstance(each, DynamicFeature) and not each.requires]
+
+    def share(feature: Feature) -> float:
+        if feature in leading:
+            return min(MOST_DYNAMIC_SHARE, DYNAMIC_PER_CASE / len(leading))
+        return feature.share * (boost if feature in further else 1)
+
+    return [(chance(share(each)), *each.per_graph) for each in features]
 
 
 class GraphChoices(NamedTuple):

@@ -71,7 +71,15 @@ CASE_OPTIONS: Choices = (
 def plain_case(graph: Graph) -> Case:
     """Every step succeeds at once."""
     values = Values(graph)
-    return Case(graph, {}, {node.id: (Answer(values.writes(node, 1)),) for node in graph.nodes})
+    steps = {node.id: (Answer(values.writes(node, 1)),) for node in graph.nodes}
+    request: State = {}
+    for path in _lists(graph):
+        write(request, path, values.value(path, "request", 2, 0))
+    return Case(graph, request, steps)
+
+
+def _lists(graph: Graph) -> list[str]:
+    return [node.map["over"] for node in graph.nodes if node.map]
 
 
 def build_case(graph: Graph, whole: CaseChoices, steps: Mapping[str, StepChoices]) -> Case:
@@ -92,7 +100,7 @@ def _request(graph: Graph, whole: CaseChoices, values: Values) -> State:
     only_read = [p for p in read if not any(overlap(p, q) for q in (*written, *request))]
     present = [path for index, path in enumerate(sorted(only_read)) if index % 8 != whole.unset]
     present += [path for index, path in enumerate(written) if whole.preset >> index % 8 & 1]
-    for index, path in enumerate(present):
+    for index, path in enumerate([*present, *_lists(graph)]):
         value = values.value(path, "request", 2, whole.style + 5 * index)
         reducer = graph.reducers.get(path)
         write(request, path, REDUCERS[reducer].fold([value]) if reducer else value)

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from joincheck.case import Answer
 from joincheck.running.history import NEVER, Attempt, Fate, History
 from joincheck.setting import Setting
-from joincheck_reference import Node, routing
+from joincheck_reference import Node, parts, routing
+from joincheck_reference.model import Kind
 from joincheck_reference.states import Endings
 
 FAILURES = (Fate.FAILED, Fate.TIMED_OUT)
@@ -51,15 +53,29 @@ def endings_of(activations: Iterable[Activation], skipped: Iterable[str] = ()) -
     return Endings(succeeded, failed, set(skipped))
 
 
-def skips(setting: Setting, activations: dict[str, Activation]) -> dict[str, int]:
-    """The nodes that are to be skipped, each with the moment at which that became certain."""
+def settle(setting: Setting, activations: dict[str, Activation]) -> dict[str, int]:
+    """Find the nodes that settle without a call, each at the moment when that became certain.
+
+    Gives those that are to be skipped. The collector of a map is added to `activations`.
+    """
+    plan, request = setting.plan, setting.case.request
     skipped: dict[str, int] = {}
-    endings = endings_of(activations.values())._replace(skipped=skipped)
+    succeeded, failed, _ = endings_of(activations.values())
+    endings = Endings(succeeded := dict(succeeded), failed, skipped)
     cleared = {name: each.cleared for name, each in activations.items()}
-    for node in setting.plan.order:
+    for node in plan.order:
         ready = max((cleared.get(name, NEVER) for name in node.depends_on), default=0)
-        if ready < NEVER and routing.is_skipped(setting.plan, setting.case.request, endings, node):
+        if ready < NEVER and routing.is_skipped(plan, request, endings, node):
             skipped[node.id] = cleared[node.id] = ready
+        elif ready < NEVER and node.kind is Kind.COLLECTOR:
+            succeeded[node.id], cleared[node.id] = (
+                parts.results(plan, request, endings, node),
+                ready,
+            )
+            whole = Attempt(
+                node.id, 1, Answer(succeeded[node.id]), b"", ready, 0, Fate.SUCCEEDED, ready
+            )
+            activations[node.id] = Activation(node, whole)
     return skipped
 
 
@@ -70,14 +86,14 @@ def by_lap(setting: Setting, history: History) -> History:
         laps.setdefault(node.step, []).append(node)
     activations: dict[str, Activation] = {}
     latest: dict[str, Activation] = {}
-    attempts = []
+    attempts, is_routed = [], not setting.used.isdisjoint({"conditions", "map", "handlers"})
     for attempt in history.attempts:
         step, current = attempt.node, latest.get(attempt.node)
         later = laps[step][current.node.lap if current else 0 :]
         if current and (not later or current.cleared > attempt.started):
             current.add(attempt)
         else:
-            skipped = skips(setting, activations) if "conditions" in setting.used else {}
+            skipped = settle(setting, dict(activations)) if is_routed else {}
             node = next((each for each in later if each.id not in skipped), later[0])
             current = latest[step] = activations[node.id] = Activation(node, attempt)
         attempts.append(replace(attempt, node=current.node.id))

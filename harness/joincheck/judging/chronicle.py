@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from joincheck.judging.observe import Run
+from joincheck.judging.sifting import EXTRAS
 from joincheck.running.history import FINAL_BOUNDARY, NEVER, RESTART, Attempt, Fate, History, Note
 from joincheck.running.tampering import MARK
 from joincheck.setting import Setting
@@ -79,7 +80,7 @@ def _inputs(setting: Setting, attempt: Attempt) -> bytes:
     if setting.steps[attempt.node].reads is not None:
         return attempt.inputs
     inputs = thaw(attempt.inputs)
-    extra = inputs.keys() - {*setting.state_keys, MARK}
+    extra = inputs.keys() - {*setting.state_keys, MARK, *EXTRAS}
     return freeze({k: v for k, v in inputs.items() if k not in extra}) if extra else attempt.inputs
 
 

@@ -1,11 +1,13 @@
 """Applies every supported property to the runs of one case."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from joincheck.features import FEATURES
 from joincheck.judging.observe import Run
 from joincheck.judging.outcome import Outcome
+from joincheck.judging.twins import Twin
 from joincheck.properties import PROPERTIES
 from joincheck.properties.base import TIMELINE_FAULTS, UPSET, Finding, Property, Violation
 from joincheck.running.history import Finish
@@ -24,10 +26,12 @@ class _Panel:
     """The properties that an executor can be judged on, by the hooks that they implement."""
 
     def __init__(self, promises: Promises, used: frozenset[str]) -> None:
+        barred = {other for name in used for other in FEATURES[name].excludes}
         self.all = [
             each
             for each in sorted(PROPERTIES.values(), key=lambda each: each.feature is None)
             if (each.feature is None or each.feature in used)
+            and not (each.needs and each.needs <= barred)
             and each.belongs_to(promises.profile)
             and not each.why_unsupported(promises)
         ]
@@ -57,8 +61,8 @@ class _Agreement:
 
 
 class Judge:
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, setting: Setting, twins: Sequence[Twin] = ()) -> None:
+        self.setting, self.twins = setting, twins
         self.runs = 0
         self.unjudged = 0
         """Runs that never became idle, or that were still going at the horizon."""
@@ -90,6 +94,10 @@ class Judge:
                     self.exercised.add(each.id)
                 elif finding:
                     self._note(each, finding, broken, run)
+        for twin in self.twins:
+            if UPSET not in broken and (finding := twin.compare(run)):
+                self._note(twin.owner, finding, broken, run)
+                broken.update(() if finding is True else [UPSET])
         if run.decision is not None:
             self._judge_data(run, broken)
         elif not broken:
@@ -161,11 +169,18 @@ class Judge:
         self, owner: Property, violation: Violation, runs: tuple[Run, ...]
     ) -> tuple[str, Violation]:
         """What breaks only when a run is disturbed is a failure to withstand that disturbance."""
-        for each in self._panel.disturbing if owner not in self._panel.disturbing else ():
+        disturbing = self._panel.disturbing
+        for each in () if owner in disturbing or owner.keeps_its_failures else disturbing:
             for words in filter(None, map(each.disturbance, runs)):
                 self.exercised.add(each.id)
+                later = disturbing[disturbing.index(each) + 1 :]
+                rivals = {
+                    p.id
+                    for p in later
+                    if p.feature != each.feature and any(map(p.disturbance, runs))
+                }
                 message = f"{words}, {violation.message}"
-                return each.id, Violation(message, violation.unless | {owner.id})
+                return each.id, Violation(message, violation.unless | rivals | {owner.id})
         return owner.id, violation
 
 

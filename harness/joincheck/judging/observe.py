@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterable
 
 from joincheck.case import Schedule
-from joincheck.judging.activations import Activation, by_lap, endings_of, skips
+from joincheck.judging.activations import Activation, by_lap, endings_of, settle
 from joincheck.judging.lives import surviving
+from joincheck.judging.sifting import own_steps
 from joincheck.running.history import NEVER, RESTART, Attempt, Fate, History
 from joincheck.setting import Setting
 from joincheck_reference import Decision, Node
@@ -18,10 +19,12 @@ Stop = tuple[int, Reason]
 class Run:
     def __init__(self, setting: Setting, history: History, setup: Schedule) -> None:
         self.recorded = history
-        """As it happened. In `history`, laps are named and restarts are smoothed over."""
+        """As it happened. In `history`, laps are named, and what is not judged is left out."""
         self.restarted = bool(history.signals and history.signalled(RESTART))
         if self.restarted:
             history = surviving(history)
+        if setting.is_dynamic:
+            history = own_steps(setting, history)
         if setting.case.graph.loops and not setting.problems:
             history = by_lap(setting, history)
         self.setting, self.history = setting, history
@@ -39,7 +42,7 @@ class Run:
         self.accounts = history.result and history.result.accounts
         self._group_attempts()
         self._read_decision()
-        self.skipped = skips(setting, self.activations) if setting.can_skip else {}
+        self.skipped = settle(setting, self.activations) if setting.can_skip else {}
         self.stops: dict[Reason, int] = {}
         self.stopping = self.first_failure
         """When it first had any reason to stop, other than a conflict."""

@@ -9,6 +9,7 @@ from joincheck.judging.provenance import Provenance
 from joincheck.running.history import Attempt, Fate
 from joincheck.running.tampering import is_marked
 from joincheck_reference import Decision, Node, Profile, interpreter, states
+from joincheck_reference.model import Kind
 from joincheck_reference.paths import ABSENT, overlap, read, write
 from joincheck_reference.plan import Overlap
 from joincheck_reference.reducers import REDUCERS
@@ -46,7 +47,11 @@ class Outcome:
         self.glimpses: list[Divergence] = []
         """Where a step saw something else at a path that an unordered node writes. It may."""
         until = run.inputs_count_until()
-        self.observed_inputs = [each for each in run.history.attempts if each.started < until]
+        self.observed_inputs = [
+            each
+            for each in run.history.attempts
+            if each.started < until and self.plan.nodes[each.node].kind is not Kind.QUESTION
+        ]
         self._compare()
 
     @cached_property

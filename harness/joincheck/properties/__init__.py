@@ -6,6 +6,7 @@ before what follows from it, and a specific explanation of wrong data before a g
 
 from joincheck.properties.admission import Admission
 from joincheck.properties.admission_errors import AdmissionErrors
+from joincheck.properties.any_join import AnyJoin
 from joincheck.properties.atomic_commit import AtomicCommit
 from joincheck.properties.attempts import Attempts
 from joincheck.properties.authority import PinnedRevision, Revocation
@@ -22,12 +23,16 @@ from joincheck.properties.explicit_join import ExplicitJoin
 from joincheck.properties.final_state import FinalState
 from joincheck.properties.group_commit import GroupCommit
 from joincheck.properties.group_postconditions import GroupPostconditions
+from joincheck.properties.handlers import HandledError, HandlerOnce
 from joincheck.properties.hold import Hold
+from joincheck.properties.idle_sibling import IdleSibling
 from joincheck.properties.isolation import Isolation
 from joincheck.properties.late_results import LateResults
 from joincheck.properties.loops import FreshVerdicts, LoopBound
+from joincheck.properties.maps import MapItems, MapJoin, MapOrder
 from joincheck.properties.max_parallel import MaxParallel
 from joincheck.properties.ordered_merge import OrderedMerge
+from joincheck.properties.pause import PauseAnswer, PauseResume, ReloadResult
 from joincheck.properties.phase_gate import PhaseGate
 from joincheck.properties.postconditions import Postconditions
 from joincheck.properties.projection import Projection
@@ -42,8 +47,12 @@ from joincheck.properties.release_final import ReleaseFinal
 from joincheck.properties.release_gate import ReleaseGate
 from joincheck.properties.release_trace import ReleaseTrace
 from joincheck.properties.restart import RestartRelease, RestartResult
+from joincheck.properties.reuse import FailureIsolation, RunIsolation
 from joincheck.properties.stable_cause import StableCause
 from joincheck.properties.stable_hash import StableHash
+from joincheck.properties.stored_status import StoredStatus
+from joincheck.properties.streaming import StreamGate, StreamResult
+from joincheck.properties.subgraphs import SubgraphResult
 from joincheck.properties.termination import Termination
 from joincheck.properties.unwired import Unwired
 
@@ -71,6 +80,7 @@ PROPERTIES: dict[str, Property] = {
         FinalState(),
         StableHash(),
         StableCause(),
+        IdleSibling(),
         AdmissionErrors(),
         RestartResult(),
         RestartRelease(),
@@ -102,5 +112,20 @@ PROPERTIES: dict[str, Property] = {
         StableReceipt(),
         ReceiptPrivacy(),
         LateResults(),
+        FailureIsolation(),
+        RunIsolation(),
+        PauseAnswer(),
+        ReloadResult(),
+        PauseResume(),
+        MapItems(),
+        MapOrder(),
+        MapJoin(),
+        HandlerOnce(),
+        HandledError(),
+        AnyJoin(),
+        StreamGate(),
+        StreamResult(),
+        SubgraphResult(),
+        StoredStatus(),
     )
 }

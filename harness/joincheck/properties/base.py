@@ -4,9 +4,10 @@ import json
 from collections.abc import Hashable, Iterable
 from typing import ClassVar, NamedTuple
 
+from joincheck.case import Case
 from joincheck.judging.observe import Run, Stop
 from joincheck.judging.outcome import Divergence, Outcome
-from joincheck.setting import Promises
+from joincheck.setting import Promises, Setting
 from joincheck_reference import Profile
 from joincheck_reference.paths import ABSENT
 from joincheck_reference.values import Json
@@ -49,6 +50,10 @@ class Property:
     """It relies on knowing when the executor was idle, so real time must confirm its failures."""
     follows: ClassVar[frozenset[str]] = TIMELINE_FAULTS
     """It is not judged on a run that has already broken one of these."""
+    keeps_its_failures: ClassVar[bool] = False
+    """They are not put down to a `disturbance`."""
+    twin_words: ClassVar[tuple[str, str]]
+    """How a run of the case went, and how one of its `twin` did."""
 
     def belongs_to(self, profile: Profile) -> bool:
         return self.profile in (None, profile)
@@ -67,6 +72,10 @@ class Property:
 
     def disturbance(self, run: Run) -> str | None:
         """Words for something in this run that should have made no difference."""
+        return None
+
+    def twin(self, setting: Setting) -> Case | None:
+        """A case that differs in a way that should not matter. The judge compares the two."""
         return None
 
     def on_invalid_graph(self, run: Run) -> Finding:
@@ -104,10 +113,16 @@ class FeatureProperty(Property):
     follows = frozenset()
 
     def __init_subclass__(cls) -> None:
-        cls.needs = frozenset({cls.feature})
+        cls.needs = frozenset({cls.feature} if cls.feature else ())
 
     def yields_to(self, broken: set[str]) -> bool:
         return not broken.isdisjoint(self.follows)
+
+
+class DynamicProperty(FeatureProperty):
+    """For a feature of docs/dynamic.md, which is itself a disturbance."""
+
+    keeps_its_failures = True
 
 
 def unless(*names: str) -> frozenset[str]:

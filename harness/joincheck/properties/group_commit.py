@@ -3,6 +3,9 @@ from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation, unless
 from joincheck_reference import Decision, Profile
 
+_UNEVEN = {"map", "subgraphs", "any_join", "handlers", "streaming", "pause"}
+"""Engines spend different numbers of supersteps on these."""
+
 
 class GroupCommit(Property):
     id = "group-commit"
@@ -18,7 +21,7 @@ class GroupCommit(Property):
 
     def on_outcome(self, outcome: Outcome) -> Finding:
         stop = _stop_depth(outcome)
-        if stop is None or outcome.state is None:
+        if stop is None or outcome.state is None or outcome.run.setting.used & _UNEVEN:
             return False
 
         def is_too_deep(write: Write) -> bool:

@@ -1,6 +1,7 @@
 from joincheck.judging.observe import Run
 from joincheck.properties.base import Finding, Property, Violation
 from joincheck.running.history import Attempt
+from joincheck_reference.model import Kind
 
 
 class MaxParallel(Property):
@@ -19,7 +20,7 @@ class MaxParallel(Property):
         in_flight: list[Attempt] = []
         queued = False
         for attempt in history.attempts:
-            if not nodes[attempt.node].wait:
+            if not nodes[attempt.node].wait or nodes[attempt.node].kind is Kind.QUESTION:
                 continue
             now = attempt.started
             # A cancellation takes a few turns of the loop to reach its step.

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from joincheck.features import FEATURES
 from joincheck.features.base import FurtherFeature
+from joincheck.features.dynamic import DynamicFeature
 from joincheck.properties import PROPERTIES
 from joincheck.report import Change, PropertyResult, Report, Verdict
 from joincheck.reports.text import count
@@ -57,7 +58,9 @@ def folded(report: Report) -> list[str]:
 
 def _is_further(name: str) -> bool:
     needs = PROPERTIES[name].needs
-    return bool(needs) and all(isinstance(FEATURES[each], FurtherFeature) for each in needs)
+    return bool(needs) and all(
+        isinstance(FEATURES[e], FurtherFeature | DynamicFeature) for e in needs
+    )
 
 
 def departures(report: Report) -> dict[str, str]:

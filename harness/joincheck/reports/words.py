@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from joincheck.case import Act, Answer, Case
+from joincheck.case import OTHER_RUN, Act, Answer, Case
 from joincheck.evidence import RunSummary
 from joincheck_reference import Graph, Node
-from joincheck_reference.model import BLOCK, CONTINUE, extensions
+from joincheck_reference.model import BLOCK, CONTINUE, further_fields
 from joincheck_reference.paths import ABSENT
 from joincheck_reference.values import Json
 
@@ -88,10 +88,7 @@ def traits(node: Node) -> list[str]:
 
 
 def _further_fields(record: Graph | Node) -> Iterator[tuple[str, Json]]:
-    model: type = type(record)
-    for name, (_, default) in extensions(model).items():
-        if (value := getattr(record, name)) != default:
-            yield name, value
+    return ((name, getattr(record, name)) for name, _ in further_fields(record))
 
 
 def _is_plain(name: str, answers: tuple[Answer, ...]) -> bool:
@@ -107,6 +104,9 @@ def _answer(answer: Answer) -> str:
         words += f"{' having written' * (answer.act is Act.FAIL)} {_json(answer.writes)}"
     extras = {
         f" after {answer.delay_ms} ms": answer.delay_ms,
+        " (in the other run)"
+        if answer.only == OTHER_RUN
+        else f" (item {answer.only})": answer.only,
         " (ignoring cancellation)": answer.ignores_cancel,
         " (changing its inputs)": answer.mutates_inputs,
         f" (delivered again as {_json(answer.again)})": answer.again is not None,

@@ -57,6 +57,8 @@ class Attempt:
     cancelled: int = NEVER
     answered: int = NEVER
     cancellations: int = 0
+    extras: Json = None
+    """Its item and its answers, once an observer has set them apart from its inputs."""
 
     @property
     def persists(self) -> bool:

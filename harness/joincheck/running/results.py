@@ -22,9 +22,12 @@ _NOTES: dict[str, dict[str, type]] = {
     "close_hold": {"resolution": str},
     "record_late": {"node": str},
     "save": {"key": str, "value": object},
+    "emit": {"node": str, "writes": dict},
+    "store_status": {"status": str},
 }
-_TYPE_NAMES = {str: "a string", int: "an integer", object: "JSON"}
+_TYPE_NAMES = {str: "a string", int: "an integer", dict: "a dict", object: "JSON"}
 _DECISIONS = {decision.value: decision for decision in Decision}
+_STATUSES = ("running", "paused", *_DECISIONS)
 
 
 def snapshot(value: Json, what: str) -> bytes:
@@ -61,6 +64,8 @@ def checked_note(kind: str, data: Json) -> Json:
         if not isinstance(value, wanted):
             must = f"must be {_TYPE_NAMES[wanted]}, not {abbreviated(value)}"
             raise AdapterError(f"{name!r} given to world.{kind} {must}")
+    if kind == "store_status" and data["status"] not in _STATUSES:
+        raise AdapterError(f"a status is one of {', '.join(_STATUSES)}, not {data['status']!r}")
     return thaw(snapshot({k: data.get(k) for k in _NOTES[kind]}, f"what world.{kind} was given"))
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from joincheck.case import RESOLUTIONS, Case, Event, Gate
+from joincheck.case import RESOLUTIONS, REUSES, Case, Event, Gate
 from joincheck.running.history import NEVER, REDELIVERY, Attempt, Fate, History, Note
 from joincheck_reference.values import Json
 
@@ -22,7 +22,7 @@ class Signals:
         self.listening: set[str] = set()
         self.policy: Json = {"latest": case.graph.policy, "revoked": []}
         self._pinned, self._history = case.graph.policy, history
-        self._events = list(case.events)
+        self._events = [each for each in case.events if each not in REUSES]
         self._redelivered: set[Gate] = set()
         if Event.REVOKE_FIRST in self._events:
             self.send((Event.REVOKE_FIRST, 0), moment=0)

@@ -44,7 +44,7 @@ class Stage:
         self.history = History()
         self.now_ms = 0.0
         self.waiting: dict[Gate, Waiting] = {}
-        self.steps = setting.case.steps
+        self.steps, self._other = setting.scripts, setting.other
         self.runaway = False
         self.overtaken = False
         """An attempt that was to answer in time has timed out, through no fault of the executor."""
@@ -167,7 +167,7 @@ class Stage:
     def surroundings(self) -> Json:
         """What the world holds when an executor starts."""
         saved = {each.data["key"]: each.data["value"] for each in self.history.noted("save")}
-        return {"saved": saved, "policy": self.signals.policy}
+        return {"saved": saved, "policy": self.signals.policy, "other": self._other}
 
     def releases_of_this_life(self) -> list[Release]:
         return self.history.releases[self._first_release :]

@@ -1,5 +1,6 @@
 """Simple ways to pick the next move."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from random import Random
@@ -11,9 +12,10 @@ from joincheck.running.driver import Chooser
 def by_priority(order: Sequence[str], random: Random) -> Chooser:
     """Open the gate that comes first in `order`, after perhaps letting slower steps catch up.
 
-    An event comes only when nothing else can.
+    A step that is not in it comes anywhere, and an event only when nothing else can.
     """
-    rank = {name: index for index, name in enumerate(order)}
+    rank: dict[str, float] = defaultdict(lambda: random.uniform(-1, len(order)))
+    rank.update({name: index for index, name in enumerate(order)})
     patient = random.random() < 0.5
 
     def choose(ready: list[Gate], can_wait: bool) -> Move:

@@ -1,6 +1,7 @@
 """Runs one case with single completions, simultaneous ones, other worker counts and upsets."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from math import inf
 from random import Random
 from time import monotonic
@@ -10,6 +11,7 @@ from joincheck.candidate import Candidate
 from joincheck.case import Gate, Move, Schedule
 from joincheck.defaults import DEFAULT_ORDERS
 from joincheck.judging.observe import Run
+from joincheck.judging.twins import Twin, twin_settings
 from joincheck.running.driver import Chooser
 from joincheck.running.history import Finish
 from joincheck.scheduling import choosers
@@ -21,6 +23,7 @@ MAX_COVERED_NODES = 48
 """Planning a cover takes cubic time, so larger graphs get random priorities instead."""
 
 RANDOM_GROUPINGS = 2
+OVERLAPPINGS = 3
 WORKER_COUNTS = (None, 1, 2)
 
 
@@ -55,6 +58,17 @@ class Exploration:
             if run.history.finish is Finish.RESTLESS:
                 return  # each further run would use up the whole budget too
 
+    @cached_property
+    def twins(self) -> list[Twin]:
+        """One run of each case that should end as this one does."""
+        if self.setting.has_timeouts and not self.candidate.transport.exact:
+            return []  # a stall could make the two differ
+        found = []
+        for owner, setting in twin_settings(self.setting):
+            history = self.candidate.run(setting, choosers.all_at_once, self._plain)
+            found.append(Twin(owner, Run(setting, history, self._plain)))
+        return found
+
     def replay(self, schedules: Iterable[Schedule], slowly: bool = False) -> Iterator[Run]:
         for schedule in schedules:
             yield self._run(choosers.following(schedule.moves), schedule, slowly)
@@ -75,7 +89,9 @@ class Exploration:
         for workers in WORKER_COUNTS if self._vary_workers else ():
             if workers != self._workers and (workers or 0) <= most:
                 yield self._sampled(choosers.in_random_groups(self._random), workers)
-        if self.setting.case.events or "redelivery" in self.setting.used:
+        if self.setting.other:  # the cover knows nothing of the other run's steps
+            yield from () if self.exhausted else (self._any_order() for _ in range(OVERLAPPINGS))
+        elif self.setting.case.events or "redelivery" in self.setting.used:
             yield from () if self.exhausted else self._events_at_each_point()
         if graph.durable:
             yield from self._crashes_at_each_point()

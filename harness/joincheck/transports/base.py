@@ -1,17 +1,21 @@
 """What the harness needs of a transport."""
 
 from collections.abc import Iterable
+from types import UnionType
 from typing import ClassVar
 
 from joincheck.defaults import DEFAULT_CASES
 from joincheck.errors import AdapterError, suggestion
 from joincheck.features import FEATURES
+from joincheck.forms import WHOLE_GRAPH
 from joincheck.generation.graphs import MAX_NODES
 from joincheck.running.driver import Execution
 from joincheck.running.stage import Stage
 from joincheck.setting import Promises
 from joincheck_reference import Profile
 from joincheck_reference.values import Json, State
+
+_MANY = list | tuple | set | frozenset
 
 
 class Transport:
@@ -39,7 +43,9 @@ class Transport:
         """Leave nothing running."""
 
 
-def read_promises(owner: str, features: object, profile: Json, shared_state: object) -> Promises:
+def read_promises(
+    owner: str, features: object, profile: Json, shared_state: object, forms: Json, apart: Json
+) -> Promises:
     if isinstance(features, str) or not isinstance(features, Iterable):
         raise AdapterError(
             f"{owner}.features must be a class attribute that holds a set of names, "
@@ -52,4 +58,23 @@ def read_promises(owner: str, features: object, profile: Json, shared_state: obj
     if profile not in list(Profile):
         hint = suggestion(str(profile), Profile)
         raise AdapterError(f"{owner} declares the unknown profile {profile!r}.{hint}")
-    return Promises(names, Profile(profile), bool(shared_state))
+    for name in sorted(names):
+        if (needed := FEATURES[name].requires) and needed not in names:
+            raise AdapterError(f"{owner} declares {name!r}, which needs {needed!r} too")
+    is_by_feature = isinstance(forms, dict) and forms.keys() <= names | {WHOLE_GRAPH}
+    if not is_by_feature or not all(_are_names(each, list | tuple) for each in forms.values()):
+        raise AdapterError(
+            f"{owner}.forms must list names for features that it declares: {forms!r}"
+        )
+    if not isinstance(apart, _MANY) or not all(
+        _are_names(e) and FEATURES.keys() >= {*e} for e in apart
+    ):
+        raise AdapterError(f"{owner}.apart must be a list of sets of features: {apart!r}")
+    own_forms = tuple((key, tuple(each)) for key, each in forms.items())
+    never = frozenset(map(frozenset, apart))
+    return Promises(names, Profile(profile), bool(shared_state), own_forms, never)
+
+
+def _are_names(value: Json, kind: UnionType = _MANY) -> bool:
+    names: Iterable[object] = value
+    return bool(value) and isinstance(value, kind) and all(isinstance(e, str) for e in names)

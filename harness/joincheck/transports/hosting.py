@@ -47,6 +47,8 @@ class PythonTransport(Transport):
             getattr(adapter, "features", None),
             getattr(adapter, "profile", Profile.FAIL_CLOSED),
             getattr(adapter, "shared_state", True),
+            getattr(adapter, "forms", {}),
+            getattr(adapter, "apart", ()),
         )
         package = getattr(adapter, "package", None)
         self.version = (
@@ -67,6 +69,10 @@ class HostedRun:
         surroundings = witness.surroundings()
         self.saved: State = surroundings["saved"] and clone(surroundings["saved"])
         self.policy: Json = surroundings["policy"]
+        self.other: Json = surroundings["other"] and clone(surroundings["other"])
+        self.companion: object = None
+        """The task of an overlapping run, which its loop holds only weakly."""
+        self.has_ended = False
         self._listeners: dict[str, list[Callable[[Json], object]]] = {}
         self._trouble: AdapterError | None = None
         self._released: list[Json] = []
@@ -128,6 +134,9 @@ class HostedRun:
         self._released.append(state)
 
     def conclude(self, returned: Json) -> None:
+        if self.has_ended:  # by an exception from elsewhere
+            return
+        self.has_ended = True
         try:
             self.witness.conclude(returned)
         except AdapterError as error:
@@ -141,6 +150,7 @@ class HostedRun:
             advice = "each run has its own event loop, so make locks and queues in __init__"
             self.keep(AdapterError(f"{advice}: {describe_exception(error)}"))
         else:
+            self.has_ended = True
             self.witness.crash(describe_exception(error))
 
     def keep(self, error: AdapterError) -> AdapterError:

@@ -20,6 +20,7 @@ from joincheck.running.virtual import VirtualExecution
 from joincheck.transports.clock import VirtualClock
 from joincheck.transports.hosting import HostedRun, PythonTransport, Witness
 from joincheck.transports.loop import ORIGIN, POOL_NAME, VirtualLoop
+from joincheck.transports.reusing import start
 from joincheck.transports.watchdog import Stuck, Watchdog
 from joincheck.transports.world import BaseWorld
 from joincheck_reference.values import Json, State
@@ -120,7 +121,8 @@ class LoopRun(HostedRun):
 
     async def _main(self) -> None:
         try:
-            returned = await self._transport.adapter(self._graph).run(self._request, World(self))
+            executor = self._transport.adapter(self._graph)
+            returned = await start(executor, self._request, World(self), self)
         except (KeyboardInterrupt, GeneratorExit, SystemExit):
             raise
         except BaseException as error:

@@ -23,6 +23,7 @@ from joincheck.running.tampering import tamper
 from joincheck.transports import threads
 from joincheck.transports.hosting import HostedRun, PythonTransport, is_async
 from joincheck.transports.realworld import AwaitableWorld, BlockingWorld
+from joincheck.transports.reusing import start
 from joincheck_reference.values import Json, State
 
 
@@ -112,14 +113,14 @@ class ThreadRun(HostedRun):
 
         async def on_a_loop() -> None:
             with self._outcome():
-                self._finish(await adapter(graph).run(request, AwaitableWorld(self)))
+                self._finish(await start(adapter(graph), request, AwaitableWorld(self), self))
             await asyncio.wrap_future(self._closing)  # late work goes on meanwhile
 
         with self._outcome():
             if is_async(adapter):
                 asyncio.run(on_a_loop())
             else:
-                self._finish(adapter(graph).run(request, BlockingWorld(self)))
+                self._finish(start(adapter(graph), request, BlockingWorld(self), self))
 
     @contextmanager
     def _outcome(self) -> Iterator[None]:

@@ -40,7 +40,8 @@ class Remote(Transport):
         if hello["type"] != "hello":
             raise ChildError('did not begin with "hello"')
         profile, shared = hello.get("profile", Profile.FAIL_CLOSED), hello.get("shared_state", True)
-        self.promises = read_promises("it", hello["features"], profile, shared)
+        forms, apart = hello.get("forms", {}), hello.get("apart", [])
+        self.promises = read_promises("it", hello["features"], profile, shared, forms, apart)
         self.version = hello.get("version")
 
     def execution(self, stage: Stage, graph: Json, request: State, salt: int) -> Execution:

@@ -54,7 +54,7 @@ class Relay:
         return self._attempts[-1]
 
     def surroundings(self) -> Json:
-        return {"saved": {}, "policy": None} | self._command
+        return {"saved": {}, "policy": None, "other": None} | self._command
 
     def signal(self, gate: Gate) -> Signal:
         return self._signals.pop(0)
@@ -127,8 +127,9 @@ def replies(target: str) -> Iterator[list[Json]]:
     if not (isinstance(adapter, type) and is_async(adapter)):
         raise AdapterError("only a Python adapter with an `async def run` can be served")
     transport = InProcess(adapter, patience=inf)  # the harness watches for a hang
-    features, profile, shared_state = transport.promises
+    features, profile, shared_state, forms, apart = transport.promises
     hello = {"type": "hello", "protocol": PROTOCOL_VERSION, "features": sorted(features)}
+    hello |= {"forms": dict(forms), "apart": sorted(map(sorted, apart))}
     yield [hello | {"profile": profile, "shared_state": shared_state, "version": transport.version}]
     for command in map(orjson.loads, sys.stdin.buffer):
         match command["type"]:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from joincheck.errors import StepFailed
 from joincheck.transports.hosting import HostedRun
-from joincheck_reference.values import Json, State
+from joincheck_reference.values import Json, State, Writes
 
 Host = TypeVar("Host", bound=HostedRun)
 
@@ -50,6 +50,14 @@ class BaseWorld(Generic[Host]):
     def record_late(self, node: str) -> None:
         """Keep a result that came too late to count, apart from the decision."""
         self._run.note("record_late", node=node)
+
+    def emit(self, node: str, writes: Writes) -> None:
+        """Give the caller a chunk of the stream: what this node wrote."""
+        self._run.note("emit", node=node, writes=writes)
+
+    def store_status(self, status: str) -> None:
+        """Tell what the executor's store now says: `running`, `paused` or a decision."""
+        self._run.note("store_status", status=status)
 
     def save(self, key: str, value: Json) -> None:
         """Write to the store that outlives a crash."""

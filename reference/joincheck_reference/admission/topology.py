@@ -12,6 +12,7 @@ from ..model import CONTINUE, HOLD, INPUT, TRACE, Graph
 from ..paths import overlap
 from ..plan import Plan, dependency_graph, is_reduced, overlapping_changes
 from ..unfolding import unfolded
+from . import dynamic
 from .rules import Layer, Problem, Rule, broken
 
 
@@ -110,7 +111,7 @@ def stale_reads(graph: Graph) -> list[str]:
     readers = [(node, path) for node in plan.order for path in node.reads or ()]
     writers = [(node, path) for node in plan.order for path in node.changes]
     return [
-        reader.step
+        reader.owner if reader.wait else reader.step
         for (reader, read), (writer, written) in product(readers, writers)
         if overlap(read, written) and plan.unordered(reader, writer)
     ]
@@ -145,6 +146,13 @@ _LOCAL = (
 )
 # Each of these means nothing unless the structure is sound and those before it hold.
 _ORDERED = (
+    _rule("mixed-roles", dynamic.mixed_roles, "id", "has roles that do not go together"),
+    _rule("unsound-handler", dynamic.unsound_handlers, "handler", "is not a leaf under one node"),
+    _rule("unsound-race", dynamic.unsound_races, "any_join", "has no race that only leads to it"),
+    _rule("unsound-pause", dynamic.unsound_pauses, "asks", "asks, yet is detached or timed"),
+    _rule("bad-subgraph-member", dynamic.bad_subgraph_members, "id", "does not fit its subgraph"),
+    _rule("leaky-subgraph", dynamic.leaky_subgraphs, "depends_on", "is tied to part of a subgraph"),
+    _rule("reserved-id", dynamic.reserved_ids, "id", "has the name of an item or a question"),
     _rule("leaky-loop", leaky_loops, "depends_on", "both follows a loop and precedes part of it"),
     _rule("crossed-branches", crossed_branches, "depends_on", "is in a fork whose branches cross"),
     _rule("stale-read", stale_reads, "reads", "reads a path that an unordered node writes"),

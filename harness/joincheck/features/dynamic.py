@@ -1,0 +1,66 @@
+"""What the features of docs/dynamic.md have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from joincheck.case import Act, Answer, Case
+from joincheck.features.base import Feature
+from joincheck.generation.values import Values
+from joincheck_reference import Graph, Node, problems
+from joincheck_reference.admission import is_valid
+
+STATIC_ONLY = frozenset(
+    {"phases", "hold", "budget", "authority", "redelivery"}
+    | {"receipt", "registry", "groups", "branches", "unwired"}
+)
+
+T = TypeVar("T")
+
+
+class DynamicFeature(Feature):
+    """These are grown into small graphs of their own, so that they meet."""
+
+    excludes = STATIC_ONLY | {"conditions", "joins"}
+
+    def objections(self, case: Case) -> Iterable[str]:
+        """No executor is asked to refuse their misuse."""
+        return (problem.message for problem in problems(case.graph))
+
+
+def rotated(options: Sequence[T], start: int) -> list[T]:
+    return [options[(start + index) % len(options)] for index in range(len(options))]
+
+
+def with_nodes(graph: Graph, *changed: Node) -> Graph:
+    by_id = {node.id: node for node in changed}
+    return replace(graph, nodes=tuple(by_id.get(node.id, node) for node in graph.nodes))
+
+
+def first_valid(graph: Graph, options: Iterable[Graph]) -> Graph:
+    """The rules of admission know where a feature fits. If it does nowhere, the graph stays."""
+    return next(filter(is_valid, options), graph)
+
+
+def grown(
+    graph: Graph,
+    start: int,
+    wishes: Sequence[T],
+    change: Callable[[Graph, Node, T], Graph],
+    least: T,
+) -> Graph:
+    """Grant each node's wish where it fits. If none did, try `least` on one node after another."""
+    before = graph
+    for index, wish in enumerate(wishes):
+        graph = first_valid(graph, [change(graph, graph.nodes[index], wish)] if wish else [])
+    if graph != before:
+        return graph
+    options = (change(graph, node, least) for node in rotated(graph.nodes, start))
+    return first_valid(graph, (each for each in options if each != graph))
+
+
+def failing(case: Case, node: Node, only: str | None = None) -> Case:
+    """The node writes and then fails, as often as it is tried. In a later lap it succeeds."""
+    writes = Values(case.graph).writes(node, 0)
+    failures = (Answer(writes, Act.FAIL, only=only),) * (node.retries + 1)
+    return replace(case, steps={**case.steps, node.id: failures + case.steps[node.id]})
