@@ -37,7 +37,7 @@ def test_the_reference_declares_every_feature():
 @pytest.mark.parametrize("feature", FEATURES)
 def test_each_feature_alone_is_enough_to_exercise_what_needs_it(feature):
     class OneFeature(ReferenceExecutor):
-        features = {feature}
+        features = {feature, FEATURES[feature].requires or feature}
 
     assert set(verdicts(check(OneFeature, cases=10)).values()) == {"pass", "unsupported"}
 

@@ -38,7 +38,7 @@ def test_each_layer_imports_only_what_it_may(folder, forbidden):
 
 
 def test_the_contract_names_every_property_and_feature():
-    names = "contract", "admission", "features", "receipts"
+    names = "contract", "admission", "features", "receipts", "dynamic"
     page = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in names)
     assert [name for name in PROPERTIES if f"\n| `{name}` |" not in page] == []
     assert [name for name in FEATURES if f"`{name}`" not in page] == []

@@ -54,6 +54,7 @@ def check(
     orders: int | None = None,
     time_budget: float | None = None,
     seed: int = DEFAULT_SEED,
+    directed: bool = True,
     only: Iterable[str] = (),
     graph: Graph | dict[str, Json] | StrPath | None = None,
     corpus: Iterable[StrPath] = (),
@@ -88,7 +89,7 @@ def check(
         kept = fixed
         if kept is None:
             campaign.smoke_test()
-            listed += campaign.directed()
+            listed += campaign.directed() if directed else []
         else:
             # It is given to be run, so it must not be refused for its size alone.
             kept = with_room(kept) if "schema" in candidate.promises.features else kept

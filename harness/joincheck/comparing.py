@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from joincheck.checking import Progress, check
@@ -76,13 +77,17 @@ class Comparison:
         return {"version": COMPARISON_VERSION, "executors": executors}
 
 
-def compare(targets: Sequence[Target], progress: Progress, **options: Any) -> Comparison:
+def compare(
+    targets: Sequence[Target], progress: Progress, save_to: Path, **options: Any
+) -> Comparison:
+    """No saved case is replayed: one executor's would reach the columns after it."""
     by_name = named(targets)
     columns = []
     for done, (name, target) in enumerate(by_name.items()):
         progress(f"judging {name}", done, len(by_name))
         try:
-            columns.append(Column(name, in_own_process(partial(check, target, **options))))
+            report = in_own_process(partial(check, target, **options))
+            columns.append(Column(name, report.saved_to(save_to)))
         except JoincheckError as error:
             columns.append(Column(name, None, str(error)))
     return Comparison(columns)

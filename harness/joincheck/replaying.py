@@ -89,7 +89,7 @@ class _Again:
         subjects = shown or [each for each in campaign.subjects() if each.id not in unshown]
         complete = all(each.status is not Status.BROKEN for each in self._replays)
         report = campaign.report(subjects, self._found)
-        return replace(report, replayed=tuple(self._replays), complete=complete)
+        return replace(report, replayed=tuple(self._replays), complete=complete, is_replay=True)
 
 
 def require_sound(saved: CaseFile, source: object) -> None:

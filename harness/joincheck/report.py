@@ -143,6 +143,8 @@ class Report:
     replayed: tuple[Replay, ...] = ()
     """Saved cases. They count toward no pass, so a verdict does not rest on untracked files."""
     standing: Standing | None = None
+    is_replay: bool = False
+    """It is about the given cases alone."""
 
     @property
     def target(self) -> str:
@@ -185,7 +187,7 @@ class Report:
 
     def to_json(self) -> Json:
         data = {"version": REPORT_VERSION, "target": self.target} | vars(self)
-        del data["invocation"], data["standing"]
+        del data["invocation"], data["standing"], data["is_replay"]
         return data | {
             "features": sorted(self.features),
             "properties": {name: each.to_json() for name, each in self.properties.items()},

@@ -38,6 +38,10 @@ def run(
         float | None, Option(metavar="SECONDS", help="Stop by then, and report what was run.")
     ] = None,
     seed: Annotated[int | None, SEED] = None,
+    no_directed: Annotated[
+        bool,
+        Option("--no-directed", help="Leave out the directed cases, to see what generation finds."),
+    ] = False,
     only: Only = None,
     graph: Annotated[
         Path | None, Option(metavar="FILE", help="Keep this graph; vary faults and schedules.")
@@ -74,6 +78,7 @@ def run(
         orders=orders,
         time_budget=time_budget,
         seed=seed,
+        directed=not no_directed,
         only=only,
         graph=graph,
         corpus=corpus,

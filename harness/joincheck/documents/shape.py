@@ -16,6 +16,8 @@ def check_shape(data: Json, schema: Schema, newest: int, source: str) -> None:
         raise InputError(
             f"{source}: version {version} needs a newer joincheck; this reads {newest}"
         )
+    if version == str(newest):
+        raise InputError(f"{source}: version must be the number {newest}, without quotes")
     refuse(source, schema.errors(data))
 
 

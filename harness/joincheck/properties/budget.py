@@ -23,6 +23,8 @@ class Budget(FeatureProperty):
             yield 0, Reason.BUDGET
 
     def on_timeline(self, run: Run) -> Finding:
+        if run.setting.case.graph.budget is None:  # costs alone ask for no accounting
+            return False
         for note in run.history.noted("reserve"):
             if (held := _held(run, note.moment)) > _budget(run):
                 return Violation(f"{held} units were reserved, of a budget of {_budget(run)}")
@@ -54,7 +56,7 @@ class Reconciliation(FeatureProperty):
 
     def on_timeline(self, run: Run) -> Finding:
         history = run.history
-        if history.result is None:
+        if history.result is None or run.setting.case.graph.budget is None:
             return False
         spent = sum(run.setting.nodes[each.node].cost for each in history.attempts)
         reserved = sum(each.data["units"] for each in history.noted("reserve"))

@@ -21,7 +21,9 @@ def executor(report: Report) -> str:
 def headline(report: Report) -> str:
     """Follows the executor's name, and agrees with the exit status."""
     good, bad = "conforms", "does not conform"
-    if report.standing:
+    if report.is_replay:
+        good, bad = "passes what was replayed", "fails what was replayed"
+    elif report.standing:
         good, bad = "matches its baseline", "departs from its baseline"
     return (good, bad, "broke down", "could not be judged")[report.exit_status]
 

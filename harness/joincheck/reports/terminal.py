@@ -30,7 +30,7 @@ Cell = str | Text
 @contextmanager
 def progress_bar() -> Iterator[checking.Progress]:
     console = Console(stderr=True)
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     # No refreshing thread: it would look like one of the executor's.
     bar = Progress(
         *columns,
@@ -44,7 +44,7 @@ def progress_bar() -> Iterator[checking.Progress]:
 
     def advance(doing: str, done: int, total: int) -> None:
         redraw = total < 50 or done % 5 == 0
-        bar.update(task, description=doing, completed=done, total=total, refresh=redraw)
+        bar.update(task, description=printable(doing), completed=done, total=total, refresh=redraw)
 
     with bar:
         yield advance

@@ -1,7 +1,6 @@
 """What the harness needs of a transport."""
 
 from collections.abc import Iterable
-from types import UnionType
 from typing import ClassVar
 
 from joincheck.defaults import DEFAULT_CASES
@@ -15,7 +14,7 @@ from joincheck.setting import Promises
 from joincheck_reference import Profile
 from joincheck_reference.values import Json, State
 
-_MANY = list | tuple | set | frozenset
+_MANY = list, tuple, set, frozenset
 
 
 class Transport:
@@ -62,7 +61,7 @@ def read_promises(
         if (needed := FEATURES[name].requires) and needed not in names:
             raise AdapterError(f"{owner} declares {name!r}, which needs {needed!r} too")
     is_by_feature = isinstance(forms, dict) and forms.keys() <= names | {WHOLE_GRAPH}
-    if not is_by_feature or not all(_are_names(each, list | tuple) for each in forms.values()):
+    if not is_by_feature or not all(_are_names(each, (list, tuple)) for each in forms.values()):
         raise AdapterError(
             f"{owner}.forms must list names for features that it declares: {forms!r}"
         )
@@ -75,6 +74,6 @@ def read_promises(
     return Promises(names, Profile(profile), bool(shared_state), own_forms, never)
 
 
-def _are_names(value: Json, kind: UnionType = _MANY) -> bool:
+def _are_names(value: Json, kind: tuple[type, ...] = _MANY) -> bool:
     names: Iterable[object] = value
     return bool(value) and isinstance(value, kind) and all(isinstance(e, str) for e in names)

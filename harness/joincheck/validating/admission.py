@@ -11,7 +11,7 @@ from joincheck.fairness import graph_objections
 from joincheck.validating.findings import Finding, listed
 from joincheck.validating.places import place_of_entry, value_at
 from joincheck.validating.salvage import Salvage
-from joincheck_reference.admission import RULES, Layer, Problem
+from joincheck_reference.admission import RULES, Layer, Problem, dynamic
 from joincheck_reference.admission.rules import broken
 from joincheck_reference.admission.shape import limit_problems
 from joincheck_reference.values import Json
@@ -19,9 +19,13 @@ from joincheck_reference.values import Json
 MAX_GUESSES = 20
 """Each guess at a misspelled id compares it with all the others."""
 
-_NEED_AN_ORDER = ("leaky-loop", "crossed-branches", "stale-read")
+_NEED_AN_ORDER = ("leaky-loop", "crossed-branches", "stale-read", *(e.code for e in dynamic.RULES))
 _NEED_EVERY_ID = ("missing-dependency", "bad-loop-member", "bad-group-member")
-_NAMED_IN = {"bad-loop-member": "loops", "bad-group-member": "groups"}
+_NAMED_IN = {
+    "bad-loop-member": "loops",
+    "bad-group-member": "groups",
+    "bad-subgraph-member": "subgraphs",
+}
 
 _NODE_GROUNDS = {
     "required-continues": ("required",),

@@ -9,7 +9,7 @@ import networkx as nx
 from joincheck.validating.places import strings_in
 from joincheck.validating.salvage import Salvage
 from joincheck_reference import Graph, Node, Plan
-from joincheck_reference.admission import RULES, Problem
+from joincheck_reference.admission import RULES, Problem, dynamic
 from joincheck_reference.admission.rules import broken
 from joincheck_reference.admission.topology import bad_loop_members, cycles
 from joincheck_reference.model import INPUT
@@ -24,13 +24,14 @@ _RULES = {rule.code: rule for rule in RULES}
 class Ordering:
     def __init__(self, salvage: Salvage) -> None:
         self.problems: list[Problem] = []
-        """Loops that leak, and branches that cross."""
+        """Those of the rules that need an order of the nodes, but for stale reads."""
         self._unsure: set[str] = set()
         """Nodes that may have been meant to come after more than they do."""
         graph = self._with_known_edges(salvage)
         on_cycles = cycles(graph)
         if on_cycles:
             graph = _with_cycles_in_line(graph)
+        graph = self._with_sound_roles(graph, not (on_cycles or self._unsure or salvage.lost))
         # `Plan` would list each pair of writers, and 1,000 writers of one path make 499,500.
         bare = tuple(replace(node, writes=(), deletes=()) for node in graph.nodes)
         edges = self._with_sound_loops(replace(graph, nodes=bare), salvage, not on_cycles)
@@ -76,6 +77,20 @@ class Ordering:
             if any(salvage.doubts("nodes", index, field) for field in ("depends_on", "phase")):
                 self._unsure.add(node.id)
         return replace(salvage.graph, nodes=tuple(nodes.values()))
+
+    def _with_sound_roles(self, graph: Graph, can_blame: bool) -> Graph:
+        """Of the dynamic features, only handlers and any-joins change which nodes are ordered."""
+        if not dynamic.applies(graph):
+            return graph
+        found = (list(broken([rule], graph)) for rule in dynamic.RULES if can_blame)
+        misuses = next(filter(None, found), [])
+        self.problems += misuses
+        nodes = [replace(node, map=None, asks=0) for node in graph.nodes]
+        if misuses or not can_blame:
+            handled = {name for node in nodes if node.handler for name in node.depends_on}
+            self._unsure.update(n.id for n in nodes if n.handler or handled & {*n.depends_on})
+            nodes = [replace(node, handler=False, any_join=False) for node in nodes]
+        return replace(graph, nodes=tuple(nodes))
 
     def _with_sound_loops(self, graph: Graph, salvage: Salvage, can_blame: bool) -> Graph:
         is_sound = not bad_loop_members(graph)

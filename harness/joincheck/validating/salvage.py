@@ -73,6 +73,7 @@ def _completed(
         for loop in kept.get("loops", ())
         if loop.get("nodes")
     ]
+    completed["subgraphs"] = [{"id": "", "nodes": []} | each for each in kept.get("subgraphs", ())]
     if registry := kept.get("registry"):
         tools = {name: {"reads": None} | each for name, each in registry.get("tools", {}).items()}
         caller = {"tools": [], "reads": None} | registry.get("caller", {})

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 import networkx as nx
@@ -10,6 +11,7 @@ from ..model import BLOCK, Graph, Node
 from ..plan import dependency_graph
 from ..racing import race_of
 from ..unfolding import expanded
+from .rules import Layer, Rule
 
 
 def _roles(graph: Graph) -> Counter[str]:
@@ -28,6 +30,13 @@ def _is_split(graph: Graph, names: set[str]) -> bool:
     """Whether a loop or a subgraph holds some of these nodes, but not all."""
     sets = (set(each["nodes"]) for each in (*graph.loops, *graph.subgraphs))
     return any(names & members and names - members for members in sets)
+
+
+def applies(graph: Graph) -> bool:
+    return bool(graph.subgraphs) or any(
+        node.map or node.handler or node.any_join or node.stream or node.asks
+        for node in graph.nodes
+    )
 
 
 def mixed_roles(graph: Graph) -> list[str]:
@@ -68,8 +77,6 @@ def unsound_pauses(graph: Graph) -> list[str]:
 
 
 def bad_subgraph_members(graph: Graph) -> Iterator[str]:
-    if not graph.subgraphs:
-        return
     sets = [set(each["nodes"]) for each in graph.subgraphs]
     yield from set().union(*sets) - {node.id for node in graph.nodes if node.wait}
     for one, other in combinations([*sets, *(set(loop["nodes"]) for loop in graph.loops)], 2):
@@ -80,8 +87,6 @@ def bad_subgraph_members(graph: Graph) -> Iterator[str]:
 
 def leaky_subgraphs(graph: Graph) -> Iterator[str]:
     """A handler goes with its node, so it is left out."""
-    if not graph.subgraphs:
-        return
     edges, handlers = dependency_graph(graph), {n.id for n in graph.nodes if n.handler}
     for members in (set(each["nodes"]) - handlers for each in graph.subgraphs):
         for relatives in (nx.ancestors, nx.descendants):
@@ -94,3 +99,17 @@ def reserved_ids(graph: Graph) -> set[str]:
     if (parts := expanded(graph)) is graph:
         return set()
     return {name for name, uses in Counter(node.id for node in parts.nodes).items() if uses > 1}
+
+
+_rule = partial(Rule, Layer.TOPOLOGY)
+
+# Each means nothing unless those before it hold.
+RULES = (
+    _rule("mixed-roles", mixed_roles, "id", "has roles that do not go together"),
+    _rule("unsound-handler", unsound_handlers, "handler", "is not a leaf under one node"),
+    _rule("unsound-race", unsound_races, "any_join", "has no race that only leads to it"),
+    _rule("unsound-pause", unsound_pauses, "asks", "asks, yet is detached or timed"),
+    _rule("bad-subgraph-member", bad_subgraph_members, "id", "does not fit its subgraph"),
+    _rule("leaky-subgraph", leaky_subgraphs, "depends_on", "is tied to part of a subgraph"),
+    _rule("reserved-id", reserved_ids, "id", "has the name of an item or a question"),
+)

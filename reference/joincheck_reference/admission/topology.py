@@ -146,22 +146,15 @@ _LOCAL = (
 )
 # Each of these means nothing unless the structure is sound and those before it hold.
 _ORDERED = (
-    _rule("mixed-roles", dynamic.mixed_roles, "id", "has roles that do not go together"),
-    _rule("unsound-handler", dynamic.unsound_handlers, "handler", "is not a leaf under one node"),
-    _rule("unsound-race", dynamic.unsound_races, "any_join", "has no race that only leads to it"),
-    _rule("unsound-pause", dynamic.unsound_pauses, "asks", "asks, yet is detached or timed"),
-    _rule("bad-subgraph-member", dynamic.bad_subgraph_members, "id", "does not fit its subgraph"),
-    _rule("leaky-subgraph", dynamic.leaky_subgraphs, "depends_on", "is tied to part of a subgraph"),
-    _rule("reserved-id", dynamic.reserved_ids, "id", "has the name of an item or a question"),
     _rule("leaky-loop", leaky_loops, "depends_on", "both follows a loop and precedes part of it"),
     _rule("crossed-branches", crossed_branches, "depends_on", "is in a fork whose branches cross"),
     _rule("stale-read", stale_reads, "reads", "reads a path that an unordered node writes"),
 )
-RULES = (*_STRUCTURE, *_LOCAL, *_ORDERED)
+RULES = (*_STRUCTURE, *_LOCAL, *dynamic.RULES, *_ORDERED)
 
 
 def problems(graph: Graph) -> list[Problem]:
     found = list(broken(_STRUCTURE, graph))
-    for rule in _ORDERED:
+    for rule in (*dynamic.RULES, *_ORDERED) if dynamic.applies(graph) else _ORDERED:
         found = found or list(broken([rule], graph))
     return found + list(broken(_LOCAL, graph))
