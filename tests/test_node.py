@@ -33,6 +33,10 @@ def adapter_with(folder, body, before=""):
     return file
 
 
+def declaring(field):
+    return f"export class Mine {{ static features = []; static {field}; run() {{}} }}"
+
+
 def complaint(target):
     with pytest.raises(joincheck.AdapterError) as caught:
         joincheck.check(target, cases=0)
@@ -150,6 +154,8 @@ def test_a_run_leaves_nothing_for_the_next(tmp_path):
         ("request.x = request; await world.release(request)", "x is circular"),
         ('world.save("k", new Set())', "must be JSON, but value is Set(0)"),
         ("world.reserve(0.5)", "must be an integer, not 0.5"),
+        ('world.emit("a", { x: new Map() })', "must be JSON, but writes.x is Map(0)"),
+        ("world.storeStatus(1)", "status"),
         ("world.onCancel()", 'a "cancel" callback must be a function, not undefined'),
         ('await world.release({}, { boundary: "output" })', "boundary"),
         ("return", "run must return { decision, state, cause }, not undefined"),
@@ -168,6 +174,9 @@ def test_a_mistake_in_run_is_named(tmp_path, body, message):
         ("export class Other {}", 'has no export "Mine". It exports Other.'),
         ("export class Mine {}", "is not a class with a `run(request, world)`"),
         ("export class Mine { run() {} }", "Mine needs `static features = [...]`"),
+        (declaring('forms = ["send"]'), "Mine needs `static forms = { feature: [...] }`"),
+        (declaring('forms = { map: ["send"] }'), "must list names for features that it declares"),
+        (declaring('apart = ["map", "loops"]'), "Mine needs `static apart = [[...]]`"),
         ('import "./nowhere.mjs"', "Cannot find module"),
         ("export class {", "SyntaxError"),
         ("await new Promise(() => {})", "awaits something that never comes"),

@@ -1,57 +1,12 @@
 // For each further method of `world`, an executor that uses it well and one that does not.
-// They run one node at a time, which is enough for a chain.
 
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { Chain } from "./chain.mjs";
+
 const hash = (flat) =>
   createHash("sha256").update(JSON.stringify(flat, Object.keys(flat).sort())).digest("hex");
-
-class Chain {
-  static features = [];
-
-  constructor(graph) {
-    this.graph = graph;
-  }
-
-  async run(request, world) {
-    this.world = world;
-    this.state = request;
-    this.listen?.();
-    return this.finish(await this.walk());
-  }
-
-  async walk() {
-    for (const node of this.graph.nodes) {
-      const refusal = await this.before?.(node);
-      if (refusal) return { decision: refusal };
-      try {
-        const writes = await this.attempt(node);
-        this.state = { ...this.state, ...writes };
-      } catch {
-        return this.failed(node);
-      }
-    }
-    await this.release();
-    return { decision: "released", state: this.state };
-  }
-
-  attempt({ id }, signal) {
-    return this.world.call(id, structuredClone(this.state), { signal });
-  }
-
-  failed({ id }) {
-    return { decision: "blocked", cause: id };
-  }
-
-  release(options) {
-    return this.world.release(this.state, options);
-  }
-
-  finish(result) {
-    return result;
-  }
-}
 
 export class Cancels extends Chain {
   static features = ["cancel"];

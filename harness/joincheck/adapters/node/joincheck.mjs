@@ -5,6 +5,7 @@
 
 import { divertStdout, flush, receive, send } from "./channel.mjs";
 import { advance, nextTimer, restart } from "./clock.mjs";
+import { declarationOf } from "./declaration.mjs";
 import { AdapterError, StepFailed } from "./errors.mjs";
 import { Run } from "./run.mjs";
 import { hasRealTimer, installClock } from "./time.mjs";
@@ -37,13 +38,9 @@ function greet(adapter) {
   if (typeof adapter?.prototype?.run !== "function") {
     throw new AdapterError(`${show(adapter)} is not a class with a \`run(request, world)\``);
   }
-  const { name, features, profile, version, shared_state } = adapter;
-  if (!Array.isArray(features) && !(features instanceof Set)) {
-    throw new AdapterError(`${name} needs \`static features = [...]\`, not ${show(features)}`);
-  }
+  const declared = declarationOf(adapter);
   refuseRealTimers();
-  const promises = { features: [...features], profile, shared_state };
-  send({ type: "hello", protocol: PROTOCOL_VERSION, ...promises, version });
+  send({ type: "hello", protocol: PROTOCOL_VERSION, ...declared });
   Adapter = adapter;
 }
 

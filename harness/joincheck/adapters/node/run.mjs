@@ -7,7 +7,9 @@ import { send } from "./channel.mjs";
 import { AdapterError, StepFailed } from "./errors.mjs";
 import { checkedResult, resultView } from "./results.mjs";
 import { asItIsNow, checkState, show, tamper } from "./values.mjs";
-import { worldOf } from "./world.mjs";
+import { OTHER, otherWorldOf, worldOf } from "./world.mjs";
+
+const START = "(start)";
 
 const never = () => new Promise(() => {});
 
@@ -28,13 +30,24 @@ export class Run {
   #decided = false;
   #over = false;
 
-  async start(Adapter, { graph, request, quirks, policy, saved }) {
+  async start(Adapter, { graph, request, quirks, policy, saved, other }) {
     this.policy = policy;
     this.saved = saved;
     this.#features = [...Adapter.features];
     this.#quirks = new Map(Object.entries(quirks));
     try {
-      const result = await new Adapter(graph).run(request, worldOf(this));
+      const executor = new Adapter(graph);
+      const runOther = () => executor.run(other.request, otherWorldOf(this));
+      if (other?.overlaps) {
+        const started = this.call(START, {});
+        this.call(OTHER + START, {})
+          .then(runOther)
+          .catch((error) => this.crash(error));
+        await started;
+      } else if (other) {
+        await runOther();
+      }
+      const result = await executor.run(request, worldOf(this));
       if (this.#decided) return;
       const checked = this.#check(() => checkedResult(result, this.#features));
       send({ type: "return", result: checked });
@@ -65,7 +78,8 @@ export class Run {
     send({ type: "reread", released: this.#released.map(asItIsNow), result });
   }
 
-  async call(node, inputs, signal) {
+  /** The harness knows the call by `prefix` and `node`, and the executor by `node` alone. */
+  async call(node, inputs, signal, prefix = "") {
     if (this.#over) return never();
     this.#check(() => {
       if (typeof node !== "string") {
@@ -78,8 +92,8 @@ export class Run {
     });
     if (signal?.aborted) throw signal.reason;
     const id = ++this.#lastId;
-    const quirk = this.#nextQuirk(node);
-    send({ type: "call", id, node, inputs });
+    const quirk = this.#nextQuirk(prefix + node);
+    send({ type: "call", id, node: prefix + node, inputs });
     if (quirk.mutates_inputs) tamper(inputs);
 
     return new Promise((resolve, reject) => {

@@ -1,6 +1,10 @@
 // What an executor is given: the Python `world`, in camel case.
 
+import { setImmediate as nextTurn } from "node:timers/promises";
+
 import { StepFailed } from "./errors.mjs";
+
+export const OTHER = "(other) ";
 
 export function worldOf(run) {
   return {
@@ -23,5 +27,19 @@ export function worldOf(run) {
     recordLate: (node) => run.note("record_late", { node }),
     save: (key, value) => run.note("save", { key, value }),
     saved: run.saved,
+    emit: (node, writes) => run.note("emit", { node, writes }),
+    storeStatus: (status) => run.note("store_status", { status }),
   };
+}
+
+/** For the run that shares its executor with the judged one. The harness hears only its calls. */
+export function otherWorldOf(run) {
+  return worldOf({
+    call: (node, inputs, signal) => run.call(node, inputs, signal, OTHER),
+    release: () => nextTurn(),
+    listen() {},
+    note() {},
+    policy: run.policy,
+    saved: run.saved,
+  });
 }
