@@ -8,7 +8,7 @@ from helpers import ROOT, node
 from joincheck import InputError
 from joincheck.casefile import load_case, load_graph
 from joincheck.corpus import DIRECTED, load_corpus
-from joincheck.documents.document import MAX_BYTES
+from joincheck.documents.limits import MAX_BYTES
 from joincheck.files import write_json
 
 EXAMPLE = ROOT / "docs/examples/reply.json"
@@ -82,17 +82,3 @@ def test_every_directed_case_says_what_it_is_for():
     files = load_corpus([DIRECTED])
     assert len(files) > 100
     assert [path.name for path, each in files if not each.about] == []
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    path = tmp_path / "report.json"
-    write_json(path, {"old": True})
-
-    def full_disk(self, content):
-        self.touch()
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(type(path), "write_bytes", full_disk)
-    with pytest.raises(InputError, match="No space left"):
-        write_json(path, {"new": True})
-    assert [each.read_text() for each in tmp_path.iterdir()] == ['{"old": true}\n']

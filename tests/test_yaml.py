@@ -9,7 +9,7 @@ from helpers import ROOT, STARTER
 from joincheck import InputError
 from joincheck.casefile import load_graph
 from joincheck.documents import read_document
-from joincheck.documents.document import MAX_BYTES
+from joincheck.documents.limits import MAX_BYTES
 
 EXAMPLE = ROOT / "docs/examples/reply.yaml"
 

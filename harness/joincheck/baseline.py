@@ -9,7 +9,7 @@ from joincheck.casefile import CaseFile, parse_case
 from joincheck.documents import Document, Place, read_document, write_document
 from joincheck.documents.shape import check_shape
 from joincheck.errors import InputError, suggestion
-from joincheck.files import schema_document
+from joincheck.files import schema_document, sole_writer
 from joincheck.properties import PROPERTIES
 from joincheck.report import Change, Report, Standing, Verdict
 from joincheck_reference.schemas import Schema
@@ -65,18 +65,23 @@ class Baseline:
         if report.out_of_time:
             unreached = report.with_verdict(Verdict.INCONCLUSIVE)
             changes = {name: each for name, each in changes.items() if name not in unreached}
-        known = {name: reason for name, reason in self.known.items() if name not in changes}
+        with sole_writer(self.file):
+            current = self.read(self.file, may_be_new=True)  # another run may have written since
+            updated = current._after(report, changes, fixed=self.known.keys() & changes)
+            if updated != current or not self.file.exists():
+                write_document(self.file, updated.to_json())
+        excused = {name: updated.known[name] for name in report.failed}
+        return Standing(self.file, excused, changes, updated=True)
+
+    def _after(self, report: Report, changed: Collection[str], fixed: Collection[str]) -> Self:
+        known = {name: reason for name, reason in self.known.items() if name not in fixed}
         cases = {name: each for name, each in self.cases.items() if name in known}
         for name, result in report.properties.items():
             if found := result.counterexample:
                 known.setdefault(name, f"{UNEXPLAINED}: {found.message}")
                 cases[name] = found.saved
-        passing = self.passing.difference(changes).union(report.with_verdict(Verdict.PASS))
-        updated = replace(self, known=known, passing=passing.difference(known), cases=cases)
-        if updated != self or not self.file.exists():
-            write_document(self.file, updated.to_json())
-        excused = {name: known[name] for name in report.failed}
-        return Standing(self.file, excused, changes, updated=True)
+        passing = self.passing.difference(changed).union(report.with_verdict(Verdict.PASS))
+        return replace(self, known=known, passing=passing.difference(known), cases=cases)
 
     def _verdict(self, name: str) -> Verdict | None:
         if name in self.known:

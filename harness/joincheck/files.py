@@ -1,7 +1,12 @@
 """The package's own schemas, and writing files whole or not at all."""
 
+import hashlib
 import json
 import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -40,17 +45,42 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
-    try:
+    with _writing(path):
         if path.exists() and not path.is_file():
             path.write_bytes(content)  # a pipe or a device cannot be replaced
-            return
-        target = path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{target.name}.{os.getpid()}")
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        else:
+            _replace(Path(os.path.realpath(path)), content)
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """For reading a file and writing it back. The lock is kept out of the user's folder."""
+    from filelock import FileLock
+
+    name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()
+    with _writing(path), FileLock(Path(tempfile.gettempdir(), f"joincheck-{name}.lock")):
+        yield
+
+
+def _replace(target: Path, content: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    # No other writer has this name, and no reader takes it for a case if a kill leaves it behind.
+    draft = target.with_name(f".joincheck-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            with suppress(OSError):  # the file is new, or its file system has no modes
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())  # some file systems report a full disk only now
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None

@@ -1,13 +1,15 @@
-"""Reads users' JSON and YAML as plain data, within limits, and writes it back."""
+"""Reads users' JSON, YAML and TOML as plain data, within limits, and writes it back."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from joincheck.documents.document import MAX_BYTES, Document, Place, Position, Unreadable
+from joincheck.documents.document import Document, Place, Position, Unreadable
 from joincheck.documents.jsontext import JsonDocument
+from joincheck.documents.limits import MAX_BYTES, MAX_TOML_BYTES, too_large
 from joincheck.errors import InputError
-from joincheck.files import StrPath, write_json, write_text
+from joincheck.files import StrPath, format_json, write_text
 from joincheck_reference.values import Json, freeze
 
 __all__ = [
@@ -17,6 +19,7 @@ __all__ = [
     "as_data",
     "files_in",
     "read_document",
+    "read_toml",
     "write_document",
 ]
 
@@ -26,26 +29,31 @@ SUFFIXES = (".json", *YAML_SUFFIXES)
 
 def read_document(path: Path) -> Document:
     """YAML if the name says so, and otherwise JSON."""
-    try:
-        text = _read_text(path)
-        if path.suffix.lower() not in YAML_SUFFIXES:
-            return JsonDocument(text)
-        from joincheck.documents.yamltext import YamlDocument  # most runs read JSON alone
+    with _refusing(path):
+        return _parsed(_read_text(path), path)
 
-        return YamlDocument(text)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except Unreadable as error:
-        raise InputError(error.about(path)) from None
+
+def read_toml(path: Path) -> dict[str, Json]:
+    from joincheck.documents.tomltext import toml_data
+
+    with _refusing(path):
+        return toml_data(_read_text(path, MAX_TOML_BYTES))
 
 
 def write_document(path: Path, data: dict[str, Json]) -> None:
-    """For a file that people edit too, and that `read_document` has accepted if it is there."""
-    if path.suffix.lower() not in YAML_SUFFIXES:
-        return write_json(path, data)
-    from joincheck.documents.yamlwriting import yaml_text
+    """For a file that people edit too. It is never replaced by one that cannot be read again."""
+    with _refusing(path):
+        if _is_yaml(path):
+            from joincheck.documents.yamlwriting import yaml_text
 
-    return write_text(path, yaml_text(data, _read_text(path) if path.exists() else ""))
+            text = yaml_text(data, _read_text(path) if path.exists() else "")
+        else:
+            text = format_json(data) + "\n"
+    try:
+        _parsed(_decoded(text.encode(), MAX_BYTES), path)
+    except Unreadable as error:
+        raise InputError(f"cannot write {path}, as it would be refused: {error.cause}") from None
+    write_text(path, text)
 
 
 def as_data(value: object, source: str) -> Json:
@@ -82,11 +90,36 @@ def _as_dict(value: object) -> Json:
     raise TypeError(f"it holds a {type(value).__name__}")
 
 
-def _read_text(path: Path) -> str:
+def _is_yaml(path: Path) -> bool:
+    return path.suffix.lower() in YAML_SUFFIXES
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except Unreadable as error:
+        raise InputError(error.about(path)) from None
+
+
+def _parsed(text: str, path: Path) -> Document:
+    if not _is_yaml(path):
+        return JsonDocument(text)
+    from joincheck.documents.yamltext import YamlDocument  # most runs read JSON alone
+
+    return YamlDocument(text)
+
+
+def _read_text(path: Path, limit: int = MAX_BYTES) -> str:
     with path.open("rb") as file:
-        raw = file.read(MAX_BYTES + 1)
-    if len(raw) > MAX_BYTES:
-        raise Unreadable(f"larger than the limit of {MAX_BYTES:,} bytes")
+        return _decoded(file.read(limit + 1), limit)
+
+
+def _decoded(raw: bytes, limit: int) -> str:
+    if len(raw) > limit:
+        raise Unreadable(too_large(limit))
     encoding = json.detect_encoding(raw)
     try:
         return raw.decode(encoding)

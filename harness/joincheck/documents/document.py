@@ -6,10 +6,6 @@ from typing import NamedTuple, Self
 
 from joincheck_reference.values import Json
 
-MAX_BYTES = 4_000_000
-MAX_NESTING = 64
-TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING}"
-
 Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 

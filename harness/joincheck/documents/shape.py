@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from itertools import islice
 
 from joincheck.errors import InputError
-from joincheck_reference.schemas import Schema
+from joincheck_reference.schemas import MAX_ERRORS, Schema
 from joincheck_reference.values import Json
 
-MAX_ERRORS_SHOWN = 10
+MAX_ERRORS_SHOWN = MAX_ERRORS
 
 
 def check_shape(data: Json, schema: Schema, newest: int, source: str) -> None:

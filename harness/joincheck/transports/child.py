@@ -1,6 +1,7 @@
 """A child process that is read line by line, within limits, and never left behind."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -9,12 +10,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from time import monotonic
 
+from joincheck.documents.limits import MAX_BYTES, MAX_REPLY_BYTES, too_large
 from joincheck.errors import AdapterError
 
-MAX_REPLY_BYTES = 16_000_000
 STDERR_BYTES, STDERR_LINES = 2000, 12
 CHUNK = 1 << 16
 EXIT_SECONDS = 1.0
+
+_LINE = re.compile(rb"\S.*")
+"""Blank lines are passed over."""
 
 
 class ChildError(Exception):
@@ -57,7 +61,7 @@ class Child:
         self._write()
 
     def unread(self) -> bytes | None:
-        return next((line for line in self._lines if line.strip()), None)
+        return self._lines[0] if self._lines else None
 
     def read_line(self) -> bytes:
         while not self._lines:
@@ -93,9 +97,12 @@ class Child:
                 f"most recently {quote(data)}"
             )
         if b"\n" in data:
-            *lines, rest = bytes(self._partial).split(b"\n")
-            self._lines += lines
-            self._partial = bytearray(rest)
+            whole, _, self._partial = self._partial.rpartition(b"\n")
+            self._lines += _LINE.findall(bytes(whole))
+        if len(self._partial) > MAX_BYTES:
+            raise ChildError(
+                f"flooded stdout with a line {too_large(MAX_BYTES)}: {quote(self._partial)}"
+            )
 
     def _read_stderr(self) -> None:
         if data := os.read(self._stderr, CHUNK):

@@ -13,7 +13,7 @@ from joincheck.running.virtual import VirtualExecution
 from joincheck.targets import NODE_FOLDER
 from joincheck.transports.base import Transport, read_promises
 from joincheck.transports.child import Child, ChildError, quote
-from joincheck.transports.protocol import decode_event, encode
+from joincheck.transports.protocol import decode_event, encode_command
 from joincheck_reference import Profile
 from joincheck_reference.values import Json, State
 
@@ -61,12 +61,10 @@ class Remote(Transport):
             if command is None:
                 child.ask(b"", self._patience * START_UP_FACTOR)
             else:
-                child.ask(encode(command), self._patience)
+                child.ask(encode_command(command), self._patience)
             while True:
                 line = None
                 line = child.read_line()
-                if not line.strip():
-                    continue
                 event = decode_event(line)
                 if event["type"] == "error":
                     line = None

@@ -9,7 +9,8 @@ from math import inf
 import orjson
 
 from joincheck.case import Act, Answer, Gate
-from joincheck.errors import AdapterError, JoincheckError
+from joincheck.documents.limits import MAX_BYTES
+from joincheck.errors import AdapterError, InputError, JoincheckError
 from joincheck.running.driver import Restless
 from joincheck.running.history import Attempt
 from joincheck.running.results import (
@@ -24,7 +25,7 @@ from joincheck.running.signals import Signal
 from joincheck.targets import resolve
 from joincheck.transports.hosting import is_async
 from joincheck.transports.inprocess import InProcess, LoopRun
-from joincheck.transports.protocol import PROTOCOL_VERSION, encode
+from joincheck.transports.protocol import PROTOCOL_VERSION, decode_command, encode
 from joincheck_reference.values import Json
 
 
@@ -60,10 +61,14 @@ class Relay:
         return self._signals.pop(0)
 
     def answer(self, reply: Json) -> Gate:
-        if "signal" in reply:
+        if "signal" in reply and "data" in reply:
             self._signals.append(Signal(reply["signal"], reply["data"]))
             return reply["signal"], 0
-        attempt = self._attempts[reply["id"]]
+        attempt = (
+            self._attempts[int(reply["id"])] if 0 <= reply["id"] < len(self._attempts) else None
+        )
+        if attempt is None or not self.is_waiting((attempt.node, attempt.number)):
+            raise InputError(f"the harness answered call {reply['id']}, which is not waiting")
         act = Act.SUCCEED if reply["ok"] else Act.FAIL
         attempt.answer = Answer(reply["writes"], act, 0, attempt.answer.ignores_cancel)
         self._waiting.remove((attempt.node, attempt.number))
@@ -122,6 +127,19 @@ def serve(target: str) -> None:
             channel.write(encode({"type": "error", "message": "the executor never became idle"}))
 
 
+def _commands() -> Iterator[Json]:
+    is_running = False
+    while line := sys.stdin.buffer.readline(MAX_BYTES + 1):
+        if line.isspace():
+            continue
+        command = decode_command(line)
+        if is_running == (command["type"] == "run"):
+            when = "in the middle of" if is_running else "outside"
+            raise InputError(f'the harness sent "{command["type"]}" {when} a run')
+        is_running = command["type"] != "end"
+        yield command
+
+
 def replies(target: str) -> Iterator[list[Json]]:
     adapter = resolve(target)
     if not (isinstance(adapter, type) and is_async(adapter)):
@@ -131,7 +149,7 @@ def replies(target: str) -> Iterator[list[Json]]:
     hello = {"type": "hello", "protocol": PROTOCOL_VERSION, "features": sorted(features)}
     hello |= {"forms": dict(forms), "apart": sorted(map(sorted, apart))}
     yield [hello | {"profile": profile, "shared_state": shared_state, "version": transport.version}]
-    for command in map(orjson.loads, sys.stdin.buffer):
+    for command in _commands():
         match command["type"]:
             case "run":
                 relay = Relay(command, features)

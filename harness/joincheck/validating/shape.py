@@ -53,7 +53,7 @@ def flaws_in(data: Json, schema: Schema) -> list[Flaw]:
 
 
 def _flaws(error: ValidationError) -> Iterator[Flaw]:
-    code, place = _CODES[str(error.validator)], tuple(error.absolute_path)
+    code, place = _code(error), tuple(error.absolute_path)
     schema: Json = error.schema
     value: Json = error.instance
     if code == "unknown-field":
@@ -69,6 +69,10 @@ def _flaws(error: ValidationError) -> Iterator[Flaw]:
         yield Flaw(code, (*place, value), describe(error, ""))
     else:
         yield Flaw(code, place, describe(error, "") + _hint(schema, value))
+
+
+def _code(error: ValidationError) -> str:
+    return _CODES.get(str(error.validator), "bad-format")
 
 
 def _hint(schema: Json, value: Json) -> str:
