@@ -1,13 +1,16 @@
 """What joincheck finds in LlamaIndex Workflows, shown with that package alone."""
 
 import asyncio
+import json
 
 import pytest
 
 pytest.importorskip("workflows")
 
 from workflows import Context, Workflow, step
-from workflows.events import Event, StartEvent, StopEvent
+from workflows.events import Event, HumanResponseEvent, StartEvent, StopEvent
+
+A_MOMENT = 0.2
 
 
 class Failed(Exception):
@@ -102,3 +105,91 @@ def test_a_change_to_a_value_that_was_read_reaches_the_store():
 
     result = run(a, writing("x", "b"), state={"user": {}})
     assert result == (None, {"user": {"changed": True}, "x": "b"})
+
+
+class Item(Event):
+    number: int
+
+
+class Result(Event):
+    number: int
+
+
+def test_the_results_of_a_list_come_in_the_order_in_which_they_finished():
+    """Confirms map-order."""
+    second_is_done = asyncio.Event()
+
+    class Mapping(Workflow):
+        @step
+        async def split(self, ev: StartEvent) -> list[Item]:
+            return [Item(number=0), Item(number=1)]
+
+        @step
+        async def work(self, ev: Item) -> Result:
+            if ev.number == 0:
+                await second_is_done.wait()
+                await asyncio.sleep(A_MOMENT)
+            second_is_done.set()
+            return Result(number=ev.number)
+
+        @step
+        async def gather(self, results: list[Result]) -> StopEvent:
+            return StopEvent(result=[each.number for each in results])
+
+    async def main():
+        return await Mapping().run()
+
+    assert asyncio.run(main()) == [1, 0]
+
+
+class Asking(Workflow):
+    """Two siblings wait for their own answers, note what they got, and go on working."""
+
+    def __init__(self):
+        super().__init__()
+        self.received = []
+
+    async def ask(self, ctx, name):
+        answer = await ctx.wait_for_event(HumanResponseEvent, requirements={"to": name})
+        self.received.append((name, answer.to))
+        await asyncio.Event().wait()
+
+    @step
+    async def step_a(self, ctx: Context, ev: StartEvent) -> StopEvent:
+        await self.ask(ctx, "a")
+
+    @step
+    async def step_b(self, ctx: Context, ev: StartEvent) -> StopEvent:
+        await self.ask(ctx, "b")
+
+
+def received_after_a_reload(before=(), after=()):
+    """Answer some questions before the snapshot, and some on resuming from it."""
+
+    async def leg(workflow, ctx, answers):
+        handler = workflow.run(ctx=ctx)
+        if ctx is None:
+            await asyncio.sleep(A_MOMENT)
+        for name in answers:
+            handler.ctx.send_event(HumanResponseEvent(to=name))
+        await asyncio.sleep(A_MOMENT)
+        snapshot = json.dumps(handler.ctx.to_dict())
+        await handler.cancel_run()
+        return json.loads(snapshot)
+
+    async def main():
+        snapshot, fresh = await leg(Asking(), None, before), Asking()
+        await leg(fresh, Context.from_dict(fresh, snapshot), after)
+        return fresh.received
+
+    return asyncio.run(main())
+
+
+def test_a_resumed_step_that_had_its_answer_also_gets_its_siblings():
+    """Confirms pause-answer."""
+    assert ("a", "b") in received_after_a_reload(before=["a"], after=["b"])
+
+
+def test_a_step_that_had_its_answer_is_resumed_twice_at_once():
+    """Confirms that it is the engine that activates a step twice after a reload."""
+    assert received_after_a_reload(before=["a"]) == [("a", "a"), ("a", "a")]
