@@ -9,9 +9,11 @@ import pytest
 
 pytest.importorskip("langgraph")
 
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import InvalidUpdateError
 from langgraph.graph import START, StateGraph
 from langgraph.runtime import RunControl
+from langgraph.types import Command, Send, interrupt
 from langsmith import tracing_context
 
 
@@ -25,18 +27,22 @@ class Failed(Exception):
     pass
 
 
-def compiled(nodes, edges):
+def compiled(nodes, edges, checkpointer=None, **options_by_node):
     builder = StateGraph(State)
     for name, node in nodes.items():
-        builder.add_node(name, node)
+        builder.add_node(name, node, **options_by_node.get(name, {}))
     for edge in edges:
         builder.add_edge(*edge)
-    return builder.compile()
+    return builder.compile(checkpointer)
+
+
+def invoke(graph, request, **config):
+    with tracing_context(enabled=False):
+        return asyncio.run(graph.ainvoke(request, config))
 
 
 def run(nodes, edges, request):
-    with tracing_context(enabled=False):
-        return asyncio.run(compiled(nodes, edges).ainvoke(request))
+    return invoke(compiled(nodes, edges), request)
 
 
 def returning(**writes):
@@ -91,3 +97,68 @@ def test_a_node_that_is_alone_in_its_superstep_can_absorb_the_cancellation(sibli
 
     with tracing_context(enabled=False), pytest.raises(raised):
         asyncio.run(main())
+
+
+def test_a_handler_that_had_finished_runs_again_when_a_sibling_is_resumed():
+    """Confirms handler-once."""
+    handled = []
+
+    async def a(state):
+        raise Failed
+
+    async def handler(state):
+        handled.append(f"refund {len(handled) + 1}")
+        return {"notes": handled[-1:]}
+
+    async def b(state):
+        interrupt("Go on?")
+
+    edges = [(START, "a"), (START, "b")]
+    graph = compiled({"a": a, "b": b}, edges, InMemorySaver(), a={"error_handler": handler})
+    invoke(graph, {}, thread_id="1")
+    assert handled == ["refund 1"]
+    assert invoke(graph, Command(resume="yes"), thread_id="1")["notes"] == ["refund 2"]
+
+
+@pytest.mark.parametrize(
+    ("goto", "order"), [("item", ["item", "last"]), (Send("item", {}), ["last", "item", "last"])]
+)
+def test_a_deferred_node_does_not_wait_for_a_pending_send(goto, order):
+    """Confirms map-join."""
+    finished = []
+
+    async def spread(state):
+        return Command(goto=goto)
+
+    async def item(state):
+        await asyncio.sleep(0.05)
+        finished.append("item")
+
+    async def last(state):
+        finished.append("last")
+
+    nodes = {"plain": returning(), "spread": spread, "item": item, "last": last}
+    edges = [(START, "plain"), (START, "spread"), ("plain", "last"), ("item", "last")]
+    invoke(compiled(nodes, edges, last={"defer": True}), {})
+    assert finished == order
+
+
+def test_a_list_that_went_into_a_subgraph_is_appended_to_itself():
+    """Confirms subgraph-result."""
+    subgraph = compiled({"a": returning(notes=["a"])}, [(START, "a")])
+    state = run({"subgraph": subgraph}, [(START, "subgraph")], {"notes": ["old"]})
+    assert state["notes"] == ["old", "old", "a"]
+
+
+def test_a_subgraph_has_a_limit_of_its_own():
+    """Confirms subgraph-result."""
+    all_three, met = asyncio.Barrier(3), []
+
+    async def meet(state):
+        await asyncio.wait_for(all_three.wait(), 5)
+        met.append(True)
+
+    subgraph = compiled({"a": meet, "b": meet}, [(START, "a"), (START, "b")])
+    graph = compiled({"subgraph": subgraph, "c": meet}, [(START, "subgraph"), (START, "c")])
+    invoke(graph, {}, max_concurrency=2)
+    assert len(met) == 3

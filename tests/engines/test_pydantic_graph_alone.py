@@ -6,7 +6,7 @@ import pytest
 
 pytest.importorskip("pydantic_graph")
 
-from pydantic_graph import GraphBuilder, reduce_null
+from pydantic_graph import GraphBuilder, reduce_list_append, reduce_null
 
 
 class Failed(Exception):
@@ -75,3 +75,24 @@ def test_a_change_to_an_input_reaches_a_sibling_and_the_result():
 
     run(state, a, b)
     assert seen == state["user"] == {"changed": True}
+
+
+def test_the_results_of_a_map_are_listed_as_they_arrive():
+    """Confirms map-order."""
+    builder, second_is_done = GraphBuilder(auto_instrument=False), asyncio.Event()
+
+    @builder.step
+    async def item(ctx):
+        if ctx.inputs == "first":
+            await second_is_done.wait()
+            await asyncio.sleep(0.05)
+        second_is_done.set()
+        return ctx.inputs
+
+    join = builder.join(reduce_list_append, initial_factory=list)
+    builder.add(
+        builder.edge_from(builder.start_node).map().to(item),
+        builder.edge_from(item).to(join),
+        builder.edge_from(join).to(builder.end_node),
+    )
+    assert asyncio.run(builder.build().run(inputs=["first", "second"])) == ["second", "first"]
