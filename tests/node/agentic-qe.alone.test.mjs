@@ -133,3 +133,15 @@ for (const [how, status, changes, retries] of [
     assert.deepEqual([execution.status, calls.length], [status, 2]);
   });
 }
+
+test("stored-status: a late failure turns a cancelled run into a failed one", async () => {
+  let end;
+  const body = () => new Promise((resolve) => (end = resolve));
+  const { execution, cancel } = await start([{ id: "a", body }]);
+  await until(() => end);
+  await cancel();
+  assert.equal(execution.status, "cancelled");
+  end({ success: false, error: new Error("failed") });
+  await until(() => execution.failedSteps.length);
+  assert.equal(execution.status, "failed");
+});

@@ -3,7 +3,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Annotation, START, StateGraph } from "@langchain/langgraph";
+import {
+  Annotation,
+  Command,
+  MemorySaver,
+  START,
+  StateGraph,
+  interrupt,
+} from "@langchain/langgraph";
 
 const State = Annotation.Root({
   x: Annotation(),
@@ -37,4 +44,45 @@ test("reducer-order: appends are folded by node name, not as declared", async ()
 test("isolation: a node that changes its inputs changes the state", async () => {
   const app = roots({ a: ({ x }) => void (x.changed = true) }).compile();
   assert.deepEqual((await app.invoke({ x: {} })).x, { changed: true });
+});
+
+test("release-gate: at concurrency 1, two roots that append give an empty list", async () => {
+  const app = roots({ a: () => ({ notes: ["a"] }), b: () => ({ notes: ["b"] }) }).compile();
+  assert.deepEqual((await app.invoke({ notes: [] }, { maxConcurrency: 1 })).notes, []);
+});
+
+test("subgraph-result: a list that passes through a subgraph is appended to itself", async () => {
+  const app = roots({ inner: roots({ a: () => ({ notes: ["a"] }) }).compile() }).compile();
+  assert.deepEqual((await app.invoke({ notes: ["first"] })).notes, ["first", "first", "a"]);
+});
+
+const thread = { configurable: { thread_id: "thread" }, durability: "sync" };
+
+/** `a` always fails into `handle`. Both add their names to `ran`. */
+function handled(ran, handle, siblings = {}) {
+  const a = () => {
+    ran.push("a");
+    throw new Error("failed");
+  };
+  const errorHandler = () => (ran.push("handler"), handle(), { x: "handled" });
+  return roots(siblings).addNode("a", a, { errorHandler }).addEdge(START, "a");
+}
+
+test("handler-once: a handler that has finished runs again when a sibling resumes", async () => {
+  const ran = [];
+  const builder = handled(ran, () => {}, { b: () => void interrupt("well?") });
+  const app = builder.compile({ checkpointer: new MemorySaver() });
+  await app.invoke({ x: 0 }, thread);
+  assert.deepEqual(ran, ["a", "handler"]);
+  await app.invoke(new Command({ resume: "yes" }), thread);
+  assert.deepEqual(ran, ["a", "handler", "handler"]);
+});
+
+test("restart-result: a handler starts before its node's failure is saved", async () => {
+  const [ran, checkpointer, atTheCrash] = [[], new MemorySaver(), new MemorySaver()];
+  const { storage, writes } = checkpointer;
+  const crash = () => Object.assign(atTheCrash, structuredClone({ storage, writes }));
+  await handled(ran, crash).compile({ checkpointer }).invoke({ x: 0 }, thread);
+  await handled(ran, () => {}).compile({ checkpointer: atTheCrash }).invoke(null, thread);
+  assert.deepEqual(ran, ["a", "handler", "a", "handler"]);
 });

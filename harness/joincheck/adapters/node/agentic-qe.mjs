@@ -3,6 +3,10 @@
 //
 // Surface: `context.results` in what `getWorkflowStatus` gives once the run has ended. A
 // cancelled run has ended when `cancelWorkflow` resolves: it has its status and `completedAt` then.
+// The stored status is that same object's.
+//
+// It has no maps, subgraphs, any-joins or streams. A rollback does not stand in for its step, and
+// an approval comes after its step and carries no answer, so it has no handlers or pauses either.
 
 import { findEngine } from "./engines.mjs";
 
@@ -20,6 +24,7 @@ const CONFIG = {
   defaultStepTimeout: NO_LIMIT,
   defaultWorkflowTimeout: NO_LIMIT,
 };
+const STATUSES = { completed: "released", failed: "blocked" };
 
 const nameOf = (id) => `step ${id}`;
 const stored = (path) => `results.state.${path}`;
@@ -30,6 +35,7 @@ export class AgenticQe {
   static features = [
     ...["nested_paths", "optional", "projection", "retries", "timeouts"],
     ...["cancel", "conditions", "deadline", "unwired"],
+    ...["reuse", "overlap", "status"],
   ];
 
   constructor(graph) {
@@ -45,35 +51,27 @@ export class AgenticQe {
     }));
     const everyNode = graph.nodes.map(({ id }) => id);
     steps.push(step("release", everyNode));
-    this.workflow = { id: "graph", name: "graph", steps, timeout: graph.deadline_ms ?? undefined };
-  }
 
-  async run(request, world) {
-    const bus = {
-      // Input and results are separate stores. A step that seeded one from the other would
-      // precede the roots, and only roots run in parallel.
-      async publish({ type, payload }) {
-        if (type !== WorkflowEvents.WorkflowStarted) return;
-        engine.getWorkflowStatus(payload.executionId).context.results.state = request;
-      },
-    };
-    // No event tells that a failed run has ended, but every run is saved when it does.
-    const memory = {};
-    const saved = new Promise((resolve) => (memory.set = resolve));
-    const engine = new WorkflowOrchestrator(bus, memory, null, CONFIG);
-
-    for (const { id, writes } of this.nodes.filter((node) => node.wired)) {
-      engine.registerAction(DOMAIN, nameOf(id), async (inputs) => {
-        const written = await world.call(id, inputs);
+    const engine = (this.engine = orchestrator());
+    for (const { id, writes } of graph.nodes.filter((node) => node.wired)) {
+      engine.registerAction(DOMAIN, nameOf(id), async (inputs, { input }) => {
+        const written = await input.world.call(id, inputs);
         return { success: true, value: writes.map((path) => written[path]) };
       });
     }
-    engine.registerAction(DOMAIN, "release", async (_, { results }) => {
-      await world.release(results.state);
+    engine.registerAction(DOMAIN, "release", async (_, { input, results }) => {
+      await input.world.release(results.state);
       return { success: true };
     });
-    unwrap(engine.registerWorkflow(this.workflow));
-    const executionId = unwrap(await engine.executeWorkflow("graph"));
+    const timeout = graph.deadline_ms ?? undefined;
+    unwrap(engine.registerWorkflow({ id: "graph", name: "graph", steps, timeout }));
+  }
+
+  async run(request, world) {
+    const { engine } = this;
+    const input = { request, world };
+    const saved = new Promise((resolve) => (input.onSaved = resolve));
+    const executionId = unwrap(await engine.executeWorkflow("graph", input));
     const cancelled = new Promise(world.onCancel).then(() => engine.cancelWorkflow(executionId));
     await Promise.race([saved, cancelled]);
 
@@ -84,6 +82,35 @@ export class AgenticQe {
     const cause = this.nodes.find((node) => node.required && failedSteps.includes(nameOf(node.id)));
     return { decision: "blocked", state, cause: cause?.id };
   }
+}
+
+/** Each run's `input` holds its request, its world, and what to call when it is saved. */
+function orchestrator() {
+  const bus = {
+    async publish({ type, payload }) {
+      if (type !== WorkflowEvents.WorkflowStarted) return;
+      const execution = engine.getWorkflowStatus(payload.executionId);
+      const { input, results } = execution.context;
+      // Input and results are separate stores. A step that seeded one from the other would
+      // precede the roots, and only roots run in parallel.
+      results.state = input.request;
+      watchStatus(execution, input.world);
+    },
+  };
+  // No event tells that a failed run has ended, but every run is saved when it does.
+  const memory = { set: (_, execution) => execution.context.input.onSaved() };
+  const engine = new WorkflowOrchestrator(bus, memory, null, CONFIG);
+  return engine;
+}
+
+function watchStatus(execution, world) {
+  let { status } = execution;
+  const set = (next) => {
+    status = next;
+    world.storeStatus(STATUSES[status] ?? status);
+  };
+  Object.defineProperty(execution, "status", { get: () => status, set });
+  set(status);
 }
 
 function step(name, after) {

@@ -5,8 +5,11 @@ import { existsSync, readFileSync } from "node:fs";
 
 import { AdapterError } from "./errors.mjs";
 
-/** The URL and the version of a package's entry point. `install` is what to give `npm install`. */
-export function findEngine(name, { entry = name, install }) {
+/**
+ * The URL and the version of a package's entry point. `install` is what to give `npm install`, and
+ * `oldest` is the first release that the adapter can drive.
+ */
+export function findEngine(name, { entry = name, install, oldest }) {
   // Without a flag, only a script that starts in a folder can resolve imports from that folder.
   const script = "process.stdout.write(import.meta.resolve(process.argv[1]))";
   const child = spawnSync(process.execPath, ["--input-type=module", "-e", script, entry]);
@@ -15,7 +18,11 @@ export function findEngine(name, { entry = name, install }) {
     throw new AdapterError(`cannot find ${entry} from ${process.cwd()}. ${remedy}`);
   }
   const url = new URL(child.stdout.toString());
-  return { url, version: versionOf(name, url) };
+  const version = versionOf(name, url);
+  if (oldest && !isAtLeast(version, oldest)) {
+    throw new AdapterError(`this adapter needs ${name} ${oldest} or later, and found ${version}`);
+  }
+  return { url, version };
 }
 
 function versionOf(name, url) {
@@ -24,4 +31,9 @@ function versionOf(name, url) {
     const manifest = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
     if (manifest.name === name) return manifest.version;
   }
+}
+
+/** Whether `version` is `oldest` or later. For what an engine's exports do not reveal. */
+export function isAtLeast(version, oldest) {
+  return version.localeCompare(oldest, "en", { numeric: true }) >= 0;
 }

@@ -2,147 +2,97 @@
 //
 // Surface: a stopped run's state is the channel values of its last checkpoint. `getState` would
 // also show the pending writes of siblings that happened to finish first.
+//
+// It has no any-join: a node with separate edges runs once for each superstep that reaches it.
+// Only LangGraph's server stores a status for a run.
 
-import { findEngine } from "./engines.mjs";
+import { Questions } from "./asking.mjs";
 import { StepFailed } from "./errors.mjs";
-import { foldLoops, isAnotherLapDue } from "./shapes.mjs";
+import { stream } from "./langgraph-js/chunks.mjs";
+import { draw } from "./langgraph-js/drawing.mjs";
+import { Command, MemorySaver, has, version } from "./langgraph-js/engine.mjs";
+import { idOf } from "./langgraph-js/names.mjs";
+import { DurableSaver, reloaded } from "./langgraph-js/savers.mjs";
+import { only } from "./langgraph-js/steps.mjs";
+import { isStreamed } from "./streaming.mjs";
 
-for (const product of ["LANGSMITH", "LANGCHAIN"]) {
-  process.env[`${product}_TRACING`] = process.env[`${product}_TRACING_V2`] = "false";
-}
-
-const { url, version } = findEngine("@langchain/langgraph", {
-  install: "@langchain/langgraph @langchain/core zod",
-});
-const { Annotation, Command, MemorySaver, START, StateGraph } = await import(url);
-
-const RELEASE = "(release)";
 const NO_LIMIT = 2 ** 31 - 1;
-const REDUCERS = {
-  append: { reducer: (left, right) => left.concat(right), default: () => [] },
-  union: { reducer: (left, right) => [...new Set([...left, ...right])].sort(), default: () => [] },
-  sum: { reducer: (left, right) => left + right },
-  max: { reducer: (left, right) => Math.max(left, right) },
-};
-
-// A node may not share its name with a key, and LangGraph reserves ":" and "|".
-const nameOf = (id) => `step ${encodeURIComponent(id)}`;
-const idOf = (name) => decodeURIComponent(name.slice("step ".length));
-const routerOf = (id) => `router ${id}`;
 
 export class LangGraphJs {
   static version = version;
   static features = [
-    ...["max_parallel", "projection", "reducers", "retries", "timeouts"],
-    ...["cancel", "deadline", "loops", "restart", "unwired"],
+    ...["max_parallel", "projection", "reducers", "retries"],
+    ...["cancel", "deadline", "loops", "unwired"],
+    ...["map", "subgraphs", "streaming", "reuse", "overlap"],
+    ...(has.timeouts ? ["timeouts"] : []),
+    ...(has.durability ? ["restart"] : []),
+    ...(has.handlers ? ["handlers"] : []),
+    ...(has.interruptIds ? ["pause", "reload"] : []),
   ];
+  static forms = {
+    map: ["send", "command"],
+    subgraphs: ["node", "call"],
+    streaming: ["updates", "custom"],
+    ...(has.defer && { graph: ["edges", "deferred"] }),
+    ...(has.handlers && { handlers: ["inline", "goto"] }),
+    ...(has.interruptIds && { pause: ["by-id", "bare"] }),
+  };
+
+  #graph;
+  #app;
+  #runs = 0;
 
   constructor(graph) {
-    this.graph = graph;
+    this.#graph = graph;
   }
 
   async run(request, world) {
-    const { deadline_ms, durable, max_parallel, state_keys } = this.graph;
-    const checkpointer = durable ? new DurableSaver(world) : new MemorySaver();
+    const { deadline_ms, durable, max_parallel, state_keys } = this.#graph;
     const caller = new AbortController();
     world.onCancel(() => caller.abort());
     const config = {
-      configurable: { thread_id: "run" },
-      context: { world },
+      configurable: { thread_id: `run ${++this.#runs}`, world },
       durability: durable ? "sync" : undefined,
       maxConcurrency: max_parallel ?? undefined,
       recursionLimit: NO_LIMIT,
       signal: caller.signal,
       timeout: deadline_ms ?? undefined,
     };
+    let app;
     try {
-      const app = Object.assign(compile(this.graph), { checkpointer });
-      const input = (await checkpointer.get(config)) ? null : request; // null resumes the thread
-      return { decision: "released", state: (await app.invoke(input, config)) ?? {} };
+      app = this.#app ??= this.#compile(durable ? new DurableSaver(world) : new MemorySaver());
+      const isSaved = durable && (await app.checkpointer.get(config));
+      let result = await this.#invoke(app, isSaved ? null : request, config); // null resumes
+      const questions = new Questions(world);
+      while (result.__interrupt__) {
+        const resume = await this.#resumeValue(result.__interrupt__, questions);
+        if (this.#graph.reload) app = this.#compile(reloaded(app.checkpointer));
+        result = await this.#invoke(app, new Command({ resume }), config);
+      }
+      return { decision: "released", state: result };
     } catch (error) {
       const result = decide(error);
-      const values = (await checkpointer.get(config))?.channel_values ?? {};
-      const state = Object.entries(values).filter(([key]) => state_keys.includes(key));
-      return { ...result, state: Object.fromEntries(state) };
+      const values = (await app?.checkpointer.get(config))?.channel_values ?? {};
+      return { ...result, state: only(state_keys, values) };
     }
   }
-}
 
-/** LangGraph's own saver, with its two tables kept in the store that outlives a crash. */
-class DurableSaver extends MemorySaver {
-  constructor(world) {
-    super();
-    Object.assign(this, JSON.parse(world.saved.tables ?? "{}"));
-    const asText = (_, value) => (value instanceof Uint8Array ? `${Buffer.from(value)}` : value);
-    const tables = { storage: this.storage, writes: this.writes };
-    this.flush = () => world.save("tables", JSON.stringify(tables, asText));
+  #compile(checkpointer) {
+    return draw(this.#graph).compile({ checkpointer });
   }
 
-  put(...args) {
-    return super.put(...args).finally(this.flush);
+  async #invoke(app, input, config) {
+    if (isStreamed(this.#graph)) return stream(app, input, config, this.#graph);
+    return (await app.invoke(input, config)) ?? {};
   }
 
-  putWrites(...args) {
-    return super.putWrites(...args).finally(this.flush);
+  /** An answer may go without its interrupt's id only if no other is open. */
+  async #resumeValue(interrupts, questions) {
+    const pending = interrupts.map(({ id, value }) => ({ key: id, name: value }));
+    const answers = await questions.answers(pending);
+    if (this.#graph.forms?.pause === "bare" && pending.length === 1) return answers[0].answer;
+    return Object.fromEntries(answers.map(({ key, answer }) => [key, answer]));
   }
-}
-
-let last = {}; // a case is run many times
-
-function compile({ max_parallel, ...graph }) {
-  const definition = JSON.stringify(graph);
-  if (last.definition !== definition) last = { definition, app: build(graph) };
-  return last.app;
-}
-
-function build(graph) {
-  const { nodes, reducers, state_keys } = graph;
-  const channel = (key) => (key in reducers ? Annotation(REDUCERS[reducers[key]]) : Annotation());
-  const schema = (some) => Annotation.Root(Object.fromEntries(some.map((k) => [k, channel(k)])));
-  const builder = new StateGraph(schema(state_keys));
-  for (const { id, reads, retries, timeout_ms, wired } of nodes) {
-    const retryPolicy = { maxAttempts: retries + 1, jitter: false, logWarning: false };
-    const step = (state, { context, signal }) => context.world.call(id, state, { signal });
-    builder.addNode(nameOf(id), wired ? step : undefined, {
-      input: reads ? schema(reads) : undefined,
-      retryPolicy: retries ? retryPolicy : undefined,
-      timeout: timeout_ms ?? undefined,
-    });
-  }
-  builder.addNode(RELEASE, (state, { context, configurable }) =>
-    context.world.release(state, { key: configurable.thread_id }),
-  );
-  const parts = foldLoops(graph);
-  for (const part of parts.filter(({ loop }) => loop)) {
-    addRouter(builder, part, schema([part.id, part.loop.while.path]));
-  }
-  connect(builder, parts, START, RELEASE);
-  return builder.compile();
-}
-
-// A list of sources is a join. Separate edges would fire the target once for each.
-function connect(builder, parts, from, to) {
-  for (const { id, depends_on, body } of parts) {
-    const sources = depends_on.length ? depends_on.map(nameOf) : from;
-    if (body) connect(builder, body, sources, routerOf(id));
-    else builder.addEdge(sources, nameOf(id));
-  }
-  const awaited = parts.flatMap((part) => part.depends_on);
-  const leaves = parts.map(({ id }) => id).filter((id) => !awaited.includes(id));
-  builder.addEdge(leaves.map(nameOf), to);
-}
-
-// The usual cycle: a router counts the laps in a private key, and goes back or goes on.
-function addRouter(builder, { id, body, loop }, input) {
-  const entries = body.filter((node) => !node.depends_on.length).map((node) => nameOf(node.id));
-  const exit = nameOf(id); // a node, so that a join can wait for it
-  const route = (state) => {
-    const laps = (state[id] ?? 0) + 1;
-    const goto = isAnotherLapDue(loop, state, laps) ? entries : exit;
-    return new Command({ update: { [id]: laps }, goto });
-  };
-  builder.addNode(routerOf(id), route, { input, ends: [...entries, exit] });
-  builder.addNode(exit, () => ({}));
 }
 
 function decide(error) {
