@@ -2,11 +2,11 @@
 
 import os
 import sys
-import tomllib
 from pathlib import Path
 from typing import Any
 
 from joincheck.defaults import DEFAULT_FOLDER
+from joincheck.documents import read_toml
 from joincheck.documents.shape import refuse
 from joincheck.errors import InputError, suggestion
 from joincheck.files import schema_document
@@ -74,10 +74,8 @@ def _anchored_target(target: str, project: Path) -> Target:
 
 
 def _table(file: Path) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("joincheck", {})
-    except (OSError, ValueError, AttributeError, RecursionError) as error:
-        raise InputError(f"{file}: cannot be read as TOML: {error}") from None
+    tool = read_toml(file).get("tool")
+    table = tool.get("joincheck", {}) if isinstance(tool, dict) else {}
     source, known = f"{file}: [tool.joincheck]", SETTINGS_SCHEMA.document["properties"]
     unknown = [name for name in table if name not in known] if isinstance(table, dict) else []
     refuse(source, (f"unknown key {n!r}.{suggestion(n.lower(), known)}" for n in unknown))

@@ -70,8 +70,8 @@ def cases(
     options = [_cases(static, checked_profile, conflicts, within(_SIZES))]
     if len(static) < len(chosen) and within(_DYNAMIC_SIZES):
         mixing = [each for each in chosen if each.name not in _NEVER_DYNAMIC]
-        options.append(_cases(mixing, checked_profile, conflicts, within(_DYNAMIC_SIZES)))
-    return st.one_of(options)
+        options += [_cases(mixing, checked_profile, conflicts, within(_DYNAMIC_SIZES))] * 2
+    return st.sampled_from(options).flatmap(lambda each: each)
 
 
 def _cases(

@@ -76,9 +76,14 @@ class Tally:
     def root_causes(self) -> dict[str, Sighting]:
         """Each failed property, with its smallest failure that the others do not explain."""
         failed = self.certain()
-        for name in PROPERTIES:
-            if self._unexplained(name, failed):
-                failed.add(name)
+        while suspects := [
+            n for n in PROPERTIES if n not in failed and self._unexplained(n, failed)
+        ]:
+            # One that no other suspect could explain goes first.
+            others = failed.union(suspects)
+            failed.add(
+                next((n for n in suspects if self._unexplained(n, others - {n})), suspects[0])
+            )
         return {
             name: min(self._unexplained(name, failed) or self._unexplained(name, set()), key=_rank)
             for name in PROPERTIES

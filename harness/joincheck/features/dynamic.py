@@ -1,6 +1,6 @@
 """What the features of docs/dynamic.md have in common."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -37,6 +37,17 @@ def with_nodes(graph: Graph, *changed: Node) -> Graph:
     return replace(graph, nodes=tuple(by_id.get(node.id, node) for node in graph.nodes))
 
 
+def without(graph: Graph, gone: Node) -> Iterator[Node]:
+    """Its dependents, which now wait for its dependencies."""
+    for node in (each for each in graph.nodes if gone.id in each.depends_on):
+        names = dict.fromkeys((*node.depends_on, *gone.depends_on))
+        yield replace(node, depends_on=tuple(name for name in names if name != gone.id))
+
+
+def parents_of_joins(graph: Graph) -> set[str]:
+    return {name for node in graph.nodes if len(node.depends_on) > 1 for name in node.depends_on}
+
+
 def first_valid(graph: Graph, options: Iterable[Graph]) -> Graph:
     """The rules of admission know where a feature fits. If it does nowhere, the graph stays."""
     return next(filter(is_valid, options), graph)
@@ -55,7 +66,9 @@ def grown(
         graph = first_valid(graph, [change(graph, graph.nodes[index], wish)] if wish else [])
     if graph != before:
         return graph
-    options = (change(graph, node, least) for node in rotated(graph.nodes, start))
+    joined = parents_of_joins(graph)  # a join is where most faults show
+    nodes = sorted(rotated(graph.nodes, start), key=lambda node: node.id not in joined)
+    options = (change(graph, node, least) for node in nodes)
     return first_valid(graph, (each for each in options if each != graph))
 
 

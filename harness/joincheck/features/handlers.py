@@ -4,13 +4,20 @@ from itertools import permutations
 
 from joincheck.case import Case
 from joincheck.features.base import Picks
-from joincheck.features.dynamic import DynamicFeature, failing, first_valid, rotated, with_nodes
+from joincheck.features.dynamic import (
+    DynamicFeature,
+    failing,
+    first_valid,
+    rotated,
+    with_nodes,
+    without,
+)
 from joincheck.generation.choices import NO_OR_YES, chance
 from joincheck_reference import Graph, Node
 
 
 class Handlers(DynamicFeature):
-    """Takes a node that nothing needs, and makes it the handler of another."""
+    """Takes a node out of the graph, and makes it the handler of another."""
 
     name = "handlers"
     per_graph = (range(60), NO_OR_YES, chance(0.8))
@@ -18,7 +25,7 @@ class Handlers(DynamicFeature):
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         start, same_paths, _ = picks
         looped = {name for loop in graph.loops for name in loop["nodes"]}
-        needed = looped.union(*(node.depends_on for node in graph.nodes))
+        joins = {node.id for node in graph.nodes if len(node.depends_on) > 1}
 
         def handled(node: Node, leaf: Node) -> Graph:
             handler = Node(leaf.id, (node.id,), handler=True, retries=leaf.retries)
@@ -27,10 +34,12 @@ class Handlers(DynamicFeature):
                 each | {"nodes": [*each["nodes"], leaf.id]} if node.id in each["nodes"] else each
                 for each in graph.loops
             )
-            return replace(with_nodes(graph, replace(handler, writes=writes)), loops=tuple(loops))
+            changed = *without(graph, leaf), replace(handler, writes=writes)
+            return replace(with_nodes(graph, *changed), loops=tuple(loops))
 
-        pairs = [pair for pair in permutations(graph.nodes, 2) if pair[1].id not in needed]
-        options = (handled(*pair) for pair in rotated(pairs, start) if not pair[1].any_join)
+        pairs = [pair for pair in permutations(graph.nodes, 2) if pair[1].id not in looped]
+        pairs = sorted(rotated(pairs, start), key=lambda pair: pair[1].id in joins)
+        options = (handled(*pair) for pair in pairs if not pair[1].any_join)
         return first_valid(graph, options)
 
     def script(self, case: Case, picks: Picks, node_picks: Mapping[str, Picks]) -> Case:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from joincheck.calls import OTHER, START
 from joincheck.case import OTHER_RUN, REUSES, Case, Event
 from joincheck.features.base import Picks
-from joincheck.features.dynamic import STATIC_ONLY, DynamicFeature, failing
+from joincheck.features.dynamic import STATIC_ONLY, DynamicFeature, failing, parents_of_joins
 from joincheck.generation.choices import chance
 from joincheck_reference.unfolding import expanded
 
@@ -18,6 +18,8 @@ class Reuse(DynamicFeature):
         fails, which = picks
         waited = {node.id for node in expanded(case.graph).nodes if node.wait}
         nodes = [node for node in case.graph.nodes if node.id in waited]
+        joined = parents_of_joins(case.graph)  # a half-filled join is the likeliest leftover
+        nodes = [node for node in nodes if node.id in joined and which < 30] or nodes
         case = failing(case, nodes[which % len(nodes)], OTHER_RUN) if fails and nodes else case
         return replace(case, events=(*case.events, Event.AFTER_ANOTHER_RUN))
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from joincheck.fairness import unsettled_overlaps
-from joincheck.features.base import Feature, FurtherFeature, Picks
+from joincheck.features.base import Feature, FurtherFeature, Picks, with_node
 from joincheck.features.dynamic import DynamicFeature
 from joincheck.generation.choices import Choices, chance
 from joincheck_reference import Graph, Node, Plan, Profile
@@ -72,12 +72,15 @@ class GraphChoices(NamedTuple):
     fan_in: int
     conflicts: Conflicts
     which_conflict: int
+    funnel: bool
+    """The last node joins all that nothing else needs."""
     features: list[Picks]
     """For each: whether it is used, then its own picks."""
 
     @staticmethod
     def options(features: Sequence[Feature]) -> list[Choices]:
-        own = (3, 3, 3, 1, 1, 0), _CONFLICTS, range(64)
+        is_dynamic = any(isinstance(each, DynamicFeature) for each in features)
+        own = (3, 3, 3, 1, 1, 0), _CONFLICTS, range(64), chance(0.5 if is_dynamic else 0.1)
         return [own, *feature_options(features)]
 
     @classmethod
@@ -108,6 +111,7 @@ def build_graph(
 ) -> Graph:
     names = node_names(nodes)
     graph = Graph(tuple(_node(names, i, each, whole.fan_in) for i, each in enumerate(nodes)))
+    graph = _funnelled(graph) if whole.funnel else graph
     for index, feature in wanted(features, whole.features):
         picks = whole.features[index][1:]
         graph = feature.grow(graph, picks, [each.features[index] for each in nodes])
@@ -123,6 +127,12 @@ def _node(names: list[str], index: int, choices: NodeChoices, fan_in: int) -> No
     depends_on = dict.fromkeys(names[index - 1 - distance % index] for distance in chosen)
     writes = (f"out{index + 1}" if key == OWN else key for key in choices.writes)
     return Node(names[index], tuple(depends_on), writes=tuple(writes))
+
+
+def _funnelled(graph: Graph) -> Graph:
+    others = graph.nodes[:-1]
+    needed = {name for node in others for name in node.depends_on}
+    return with_node(graph, -1, depends_on=tuple(n.id for n in others if n.id not in needed))
 
 
 def _writes(pair: Overlap) -> list[tuple[str, str]]:

@@ -65,6 +65,6 @@ def _lists(token: str, shape: list[int]) -> list[Json]:
         two, none, one, *_ = _lists(token, shape[1:])
         options = [[two, one], [], [none, two], [none], [one, none], [two, two]]
     else:
-        items = [f"{token} item {index}" for index in range(int(shape[0]))]
+        items = [f"{token} item {index}" for index in range(int(shape[0]), 0, -1)]  # not sorted
         options = [items[:2], [], items[:1], items, ["same", "same"], [], [0, None, {"n": [token]}]]
     return [each[: int(shape[0])] for each in options]

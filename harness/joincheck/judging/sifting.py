@@ -13,16 +13,29 @@ EXTRAS = (ITEM, ANSWERS)
 
 def own_steps(setting: Setting, history: History) -> History:
     """Without another run's calls, the racers, and calls that a pause cut short."""
-    last = {each.node: each for each in history.attempts}
+    dropped = withdrawn(setting, history)
     kept = []
     for attempt in history.attempts:
         node = setting.nodes.get(attempt.node)
         if node is None or (node.part and not node.wait):
             continue
-        was_cut_short = attempt.cancelled < NEVER and attempt.fate is not Fate.TIMED_OUT
-        if not (was_cut_short and "pause" in setting.used and attempt is not last[attempt.node]):
+        if attempt not in dropped:
             kept.append(_with_extras_apart(attempt) if node.index or node.asks else attempt)
     return replace(history, attempts=kept)
+
+
+def withdrawn(setting: Setting, history: History) -> set[Attempt]:
+    """The calls that were told to stop before any timeout, as at a pause, and were made again."""
+    if "pause" not in setting.used:
+        return set()
+    last = {each.node: each for each in history.attempts}
+    return {
+        each
+        for each in history.attempts
+        if each.cancelled < NEVER
+        and each is not last[each.node]
+        and (each.fate is not Fate.TIMED_OUT or history.well_after(each.ended, each.cancelled))
+    }
 
 
 def _with_extras_apart(attempt: Attempt) -> Attempt:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from joincheck.case import REUSES, Act
 from joincheck.judging.observe import Run
+from joincheck.judging.sifting import withdrawn
 from joincheck.properties import PROPERTIES
 from joincheck.properties.base import Finding, Property, Violation, show, unless
 from joincheck.running.history import Finish
@@ -29,6 +30,8 @@ class Twin(NamedTuple):
             not run.released or run.state == theirs.state or same(_state(run), _state(theirs))
         ):
             return run.released
+        if _skipped_an_answer(run) or _skipped_an_answer(theirs):
+            return False
         one, other = self.owner.twin_words
         message = f"{one} the run {_ending(run)}, but {other} it {_ending(theirs)}"
         if self.owner.feature is None:  # any other fault could show in one of the two alone
@@ -46,6 +49,12 @@ def twin_settings(setting: Setting) -> Iterator[tuple[Property, Setting]]:
         if case := owner.twin(setting):
             twin = Setting(case, setting.promises)
             yield from () if twin.problems or twin.misfit() else [(owner, twin)]
+
+
+def _skipped_an_answer(run: Run) -> bool:
+    """A call that is withdrawn uses up a scripted answer, so its node may end otherwise."""
+    scripts = run.setting.scripts
+    return any(len(scripts[each.node]) > 1 for each in withdrawn(run.setting, run.recorded))
 
 
 def _state(run: Run) -> Json:
@@ -69,6 +78,7 @@ def _lookalikes(setting: Setting) -> frozenset[str]:
         "stable-hash": setting.overlaps or setting.has_detached,
         "isolation": any(each.mutates_inputs for each in answers),
         "atomic-commit": any(each.writes and each.act is Act.FAIL for each in answers),
+        "map-order": "map" in setting.used,
         "attempts": setting.has_timeouts,
         "release-gate": setting.case.graph.max_parallel,
     }

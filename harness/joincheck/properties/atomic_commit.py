@@ -1,6 +1,6 @@
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.judging.provenance import Write
-from joincheck.properties.base import Finding, Property, Violation
+from joincheck.properties.base import Finding, Property, Violation, unless
 from joincheck_reference.paths import ABSENT, overlap
 from joincheck_reference.values import State
 
@@ -65,5 +65,6 @@ def _torn(outcome: Outcome, state: State, writes: list[Write]) -> Violation | No
                     message = f"{kept.path} of {kept.node.id} was committed without its {lost.path}"
                     # An executor that loses certain values tears nodes apart as a side effect.
                     loser = "deletion" if lost.value is ABSENT else "final-state"
-                    return Violation(message, unless=frozenset({loser}))
+                    clobbered = ("conflict-exact", "conflict-nested") if outcome.realised else ()
+                    return Violation(message, unless(loser, *clobbered))
     return None

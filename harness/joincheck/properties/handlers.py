@@ -32,6 +32,10 @@ class HandlerOnce(DynamicProperty):
             if name in run.skipped or run.cleared(activation.node.depends_on) > activation.started:
                 message = f"the handler {name} ran, and its node had not failed for good"
                 return Violation(message, unless("attempts", "loop-bound", "pause-answer"))
+        for name in sorted(handlers) if run.released else ():
+            if run.passed_over(run.setting.nodes[name]):
+                message = f"the handler {name} never ran, and its node had failed for good"
+                return Violation(message, unless("handled-error", "release-gate", "pause-resume"))
         return bool(ran)
 
 

@@ -46,6 +46,10 @@ class MapItems(DynamicProperty):
                 if not same(given := attempt.extras.get(ITEM, ABSENT), item):
                     return Violation(f"{name} got {show(given)}, not {show(item)}", _STALE_LIST)
                 exercised = True
+        begun = {each.node.owner for each in run.activations.values() if each.node.index}
+        for node in setting.plan.order if run.released else ():
+            if node.kind is Kind.ITEM and node.owner in begun and run.passed_over(node):
+                return Violation(f"{node.id} never ran", unless("map-join", "release-gate"))
         return exercised
 
 

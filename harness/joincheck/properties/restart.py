@@ -2,6 +2,7 @@ from joincheck.judging.lives import life_of
 from joincheck.judging.observe import Run
 from joincheck.properties.base import FeatureProperty, Finding, Violation, unless
 from joincheck.running.history import NEVER, RESTART, Attempt
+from joincheck.running.tampering import is_marked
 from joincheck_reference.values import same, thaw
 
 
@@ -32,7 +33,8 @@ class RestartResult(_Restart):
                     message = (
                         f"{again.node} ran again after a restart, though its result was in use"
                     )
-                    return Violation(message)
+                    early = ("map-join", "release-gate") if "map" in run.setting.used else ()
+                    return Violation(message, unless(*early))
         return exercised
 
 
@@ -72,5 +74,6 @@ class RestartRelease(_Restart):
                 return Violation("the run was released again after a restart, not under one key")
             if not same(thaw(first.state), thaw(again.state)):
                 states = f"{first.state.decode()} and then {again.state.decode()}"
-                return Violation(f"one key was used to release {states}")
+                masks = unless("isolation") if is_marked(first.state + again.state) else unless()
+                return Violation(f"one key was used to release {states}", masks)
         return any(first.moment < moment for moment in history.signalled(RESTART))

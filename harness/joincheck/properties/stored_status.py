@@ -18,9 +18,9 @@ class StoredStatus(Property):
 
     def on_timeline(self, run: Run) -> Finding:
         stored = run.history.noted("store_status")
-        if not stored or run.restarted or run.history.result is None:
+        if run.restarted or run.history.result is None or not (stored or run.activations):
             return False
-        decided = None
+        decided, status = None, "unset"
         for moment, _, data in stored:
             status = data["status"]
             if decided not in (None, status):

@@ -24,6 +24,8 @@ MAX_COVERED_NODES = 48
 
 RANDOM_GROUPINGS = 2
 OVERLAPPINGS = 3
+CRASHED_EVERYWHERE = 3
+"""Crashes are costly, so a graph of more nodes than this gets a third as many."""
 WORKER_COUNTS = (None, 1, 2)
 
 
@@ -48,7 +50,12 @@ class Exploration:
         self._reach, self._orders = reach, reach.orders
         self._workers = setting.case.graph.max_parallel
         self._plain = Schedule((), self._workers)
-        self._vary_workers = not reach.keep_graph and "max_parallel" in setting.features
+        limited = setting.used | {"max_parallel"}
+        self._vary_workers = (
+            "max_parallel" in setting.features
+            and not reach.keep_graph
+            and not any(map(limited.issuperset, setting.promises.apart))
+        )
         self._had_a_choice = False
 
     def runs(self) -> Iterator[Run]:
@@ -100,19 +107,21 @@ class Exploration:
         order = self._random.sample(list(self.setting.steps), len(self.setting.steps))
         return self._sampled(choosers.by_priority(order, self._random), self._workers)
 
-    def _points(self, count: int) -> list[int]:
-        return sorted(self._random.sample(range(count), min(count, self._orders)))
+    def _points(self, count: int, most: int) -> list[int]:
+        return sorted(self._random.sample(range(count), min(count, most)))
 
     def _events_at_each_point(self) -> Iterator[Run]:
         yield (base := self._any_order())
-        for point in self._points(len(base.history.moves)):
+        for point in self._points(len(base.history.moves), self._orders):
             choose = choosers.interrupting(choosers.following(base.history.moves), point)
             yield self._run(choose, base.schedule)
 
     def _crashes_at_each_point(self) -> Iterator[Run]:
+        is_small = len(self.setting.nodes) <= CRASHED_EVERYWHERE
         for base in (self._any_order(), self._sampled(choosers.all_at_once, self._workers)):
             yield base
-            points = self._points(base.history.result.moment if base.history.result else 0)
+            moments = base.history.result.moment if base.history.result else 0
+            points = self._points(moments, self._orders if is_small else self._orders // 3 + 1)
             once = [(point + 1,) for point in points]
             twice = [(point + 1, point + self._random.randint(3, 6)) for point in points[::4]]
             yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)
