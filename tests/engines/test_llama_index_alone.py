@@ -191,5 +191,5 @@ def test_a_resumed_step_that_had_its_answer_also_gets_its_siblings():
 
 
 def test_a_step_that_had_its_answer_is_resumed_twice_at_once():
-    """Confirms that it is the engine that activates a step twice after a reload."""
+    """Confirms reload-result."""
     assert received_after_a_reload(before=["a"]) == [("a", "a"), ("a", "a")]
