@@ -15,7 +15,7 @@ from jsonschema import Draft7Validator
 from joincheck.defaults import DEFAULT_SEED
 from joincheck.errors import InputError, describe_exception
 from joincheck_reference.paths import ABSENT
-from joincheck_reference.schemas import describe, embedded_schema_errors
+from joincheck_reference.schemas import describe, embedded_schema_errors, validator_of
 from joincheck_reference.values import Json, same
 
 MAX_VALUES = 8
@@ -149,7 +149,7 @@ def _operands(
 def _validator(schema: Json, name: str) -> Draft7Validator:
     for error in embedded_schema_errors({"postconditions": [schema]}):
         raise InputError(name + error.removeprefix("postconditions[0]"))
-    return Draft7Validator(schema)
+    return validator_of(schema)
 
 
 def _comparable(value: Any, role: str) -> Any:

@@ -14,6 +14,7 @@ from filelock import FileLock
 from joincheck.checking import check
 from joincheck.defaults import DEFAULT_FOLDER
 from joincheck.errors import InputError, JoincheckError
+from joincheck.files import write_bytes
 from joincheck.process import ignore_unstarted_coroutines
 from joincheck.project import REPORTS, anchored, nearest_project, overridden, settings_of
 from joincheck.properties import PROPERTIES
@@ -66,7 +67,7 @@ def _once(request: pytest.FixtureRequest, suite: str, judge: Callable[[], _Judge
     file = shared / f"joincheck-{hashlib.sha256(suite.encode()).hexdigest()}"
     with FileLock(file.with_suffix(".lock")):
         if not file.exists():
-            file.write_bytes(pickle.dumps(judge()))
+            write_bytes(file, pickle.dumps(judge()))
         found: _Judged = pickle.loads(file.read_bytes())
     return found
 

@@ -2,20 +2,16 @@
 
 from collections.abc import Iterable
 
-from jsonschema import Draft7Validator
-from referencing import Registry
-
 from .model import Graph, Node
 from .paths import read
 from .plan import Plan
+from .schemas import validator_of
 from .states import Endings, state_after
 from .values import Json, State
 
-_NO_REMOTE_SCHEMAS: Registry[Json] = Registry()
-
 
 def meets(schemas: Iterable[Json], value: Json) -> bool:
-    return all(Draft7Validator(s, registry=_NO_REMOTE_SCHEMAS).is_valid(value) for s in schemas)
+    return all(validator_of(schema).is_valid(value) for schema in schemas)
 
 
 def meets_postconditions(graph: Graph, state: State) -> bool:

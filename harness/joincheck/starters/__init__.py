@@ -1,12 +1,14 @@
 """Working adapters to start from. Each template names its class `Starter`."""
 
 import keyword
+import os
 import re
 import shlex
 from importlib.resources import files
 from pathlib import Path
 
 from joincheck.errors import InputError
+from joincheck.files import write_text
 
 SUFFIXES = {"python": ".py", "node": ".mjs"}
 _LANGUAGES = {".py": "python", ".mjs": "node", ".js": "node"}
@@ -25,11 +27,8 @@ def write_starter(name: str, language: str | None) -> str:
         raise InputError(f"cannot name a class after {name!r}. Try a name such as my_engine.")
     path = path.with_name(stem + suffix)
     template = (files(__package__) / f"starter{suffix}").read_text("utf-8")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(template.replace("Starter", class_name))
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    if os.path.lexists(path):
+        raise InputError(f"cannot write {path}: File exists")
+    write_text(path, template.replace("Starter", class_name))
     command = shlex.join(["joincheck", "run", f"{path}:{class_name}"])
     return f"Wrote {path}. It conforms as it is:\n  {command}\nThen make it call your executor."
