@@ -3,20 +3,23 @@
 import json
 import shutil
 import tomllib
+from collections import Counter
 from contextlib import chdir
 from pathlib import Path
 
 import pytest
 
 from helpers import GATHER, ROOT
+from joincheck.features import DYNAMIC
 from joincheck.properties import PROPERTIES
 from joincheck_mutants import MutantSet
 from joincheck_mutants.named import NAMED
 from joincheck_mutants.patching import Patch
 from joincheck_mutants.pool import run_trials
-from joincheck_mutants.scorecard import Entry, Scorecard
+from joincheck_mutants.scorecard import Entry, Scorecard, SetScore
 from joincheck_mutants.scoring import explained
 from joincheck_mutants.source import mutants_of, python_files
+from joincheck_mutants.terminal import print_card
 from joincheck_mutants.trial import Effort, Kill, Result, Trial
 
 REFERENCE = ROOT / "reference/joincheck_reference"
@@ -32,6 +35,12 @@ def test_the_named_set_covers_every_property_and_a_third_is_subtle():
     assert sum(each.subtle for each in NAMED) * 3 >= len(NAMED) >= 50
 
 
+def test_each_property_beyond_a_static_graph_has_three_named_mutants():
+    mutants = Counter(each.breaks for each in NAMED)
+    dynamic = [name for name, each in PROPERTIES.items() if each.feature in DYNAMIC]
+    assert [name for name in (*dynamic, "stored-status", "idle-sibling") if mutants[name] < 3] == []
+
+
 @pytest.mark.parametrize("name", ["named", "independent"])
 def test_every_mutant_of_the_set_is_killed(cli, name):
     done = cli("mutate", "--set", name, "--json", "score.json")
@@ -39,6 +48,18 @@ def test_every_mutant_of_the_set_is_killed(cli, name):
     assert [each["name"] for each in score["mutants"] if not each["killed_by"]] == []
     assert (done.returncode, score["killed"]) == (0, score["total"])
     assert all(each["breaks"] in each["properties"] for each in score["mutants"]) or name != "named"
+
+
+def test_the_matrix_names_each_property_within_the_width_of_a_terminal(capsys):
+    entries = [Entry(e.__name__, Result(Kill.PROPERTY, [e.breaks]), "", e.breaks) for e in NAMED]
+    entries.append(Entry("Astray", Result(Kill.PROPERTY, ["attempts"]), "", "map-join"))
+    print_card(Scorecard(Effort(), {MutantSet.INDEPENDENT: SetScore(entries)}))
+    _, _, *rows, _, _ = capsys.readouterr().out.splitlines()
+    assert [row.strip() for row in rows if len(row.split()) == 1] == list(PROPERTIES)
+    assert len(rows) == len(PROPERTIES) + len(entries)
+    assert max(map(len, rows)) <= 100
+    [astray] = [row for row in rows if "attempts (not its own)" in row]
+    assert astray.split()[0] == "Astray"
 
 
 def trial_of(file, old, new):

@@ -27,27 +27,20 @@ def print_card(card: Scorecard) -> None:
 
 
 def _matrix(score: SetScore) -> Iterator[Text]:
-    letters = {name: chr(ord("A") + index) for index, name in enumerate(PROPERTIES)}
-    key = [f"{letter} {name}" for name, letter in letters.items()]
-    yield from aligned(((key + [""] * 4)[i : i + 4] for i in range(0, len(key), 4)), "  ")
-    yield Text("  X its own property failed, + another one did, ! its own did not\n", "dim")
-    heading = ["mutant", " ".join(letters.values()), "cases", "seconds"]
-    rows = (
-        [
-            each.name,
-            " ".join(_mark(each, name) for name in letters),
-            f"{each.result.cases:5}",
-            f"{each.result.seconds:7.2f}",
-        ]
-        for each in score.entries
-    )
-    yield from aligned([heading, *rows], "  ")
+    """Nearly every cell of a grid would be empty, so a row names the few that are not."""
+    rows: list[list[str | Text]] = [["property, mutant", "cases", "seconds", "also failed"]]
+    for name in PROPERTIES:
+        if own := [each for each in score.entries if each.breaks == name]:
+            rows += [[Text(name, "bold"), "", "", ""], *map(_row, own)]
+    return aligned(rows, "  ")
 
 
-def _mark(entry: Entry, name: str) -> str:
-    if name in entry.result.properties:
-        return "X" if name == entry.breaks else "+"
-    return "!" if name == entry.breaks else "."
+def _row(entry: Entry) -> list[str | Text]:
+    result = entry.result
+    others = Text(", ".join(name for name in result.properties if name != entry.breaks))
+    if entry.breaks not in result.properties:
+        others.append(" (not its own)" if others else "(not its own)", "yellow")
+    return [f"  {entry.name}", f"{result.cases:5}", f"{result.seconds:7.2f}", others]
 
 
 def _kills_by_property(score: SetScore) -> Iterator[Text]:

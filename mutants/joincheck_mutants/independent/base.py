@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import Any, ClassVar
 
-from jsonschema import Draft7Validator
+from joincheck_reference.schemas import validator_of
 
 from .model import MISSING, REDUCERS, Json, Node, World, lookup, overlap, store
 
@@ -231,7 +231,7 @@ class Control:
         )
 
     def satisfies_postconditions(self, state: Json) -> bool:
-        return all(Draft7Validator(schema).is_valid(state) for schema in self.postconditions)
+        return all(validator_of(schema).is_valid(state) for schema in self.postconditions)
 
     def stop_depth(self) -> int:
         failures = [self.depth[node] for node in self.blockers()]

@@ -7,7 +7,8 @@ from joincheck_mutants.named.base import Mutant
 _MODULES = (
     *("admitting", "scheduling", "attempting", "feeding", "conflicting", "merging", "releasing"),
     *("stopping", "refusing", "bounding", "spending", "interrupting", "repeating", "accounting"),
-    *("composing", "routing"),
+    *("composing", "routing", "shortcutting", "mapping", "nesting", "racing", "handling"),
+    *("streaming", "pausing", "reusing", "tracking"),
 )
 
 NAMED: list[type[Mutant]] = [

@@ -31,9 +31,13 @@ class Pausing(CoreExecutor):
 
     async def perform(self, node: Node) -> None:
         if node.kind is Kind.QUESTION:
-            self.resume(node, await self.world.call(node.step, {}))
+            self.resume(node, await self.ask(node))
         else:
             await super().perform(node)
+
+    async def ask(self, question: Node) -> Writes:
+        reply: Writes = await self.world.call(question.step, {})
+        return reply
 
     def resume(self, question: Node, reply: Writes) -> None:
         if self.graph.reload:
@@ -53,5 +57,7 @@ class Racing(CoreExecutor):
             await self.first_arrival(node)
 
     async def first_arrival(self, node: Node) -> None:
-        tasks = [self.tasks[each.id] for each in racing.arrivals(self.plan.order, node)]
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(self.arrivals(node), return_when=asyncio.FIRST_COMPLETED)
+
+    def arrivals(self, node: Node) -> list[asyncio.Task[None]]:
+        return [self.tasks[each.id] for each in racing.arrivals(self.plan.order, node)]

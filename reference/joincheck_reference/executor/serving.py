@@ -15,9 +15,12 @@ class Streaming(CoreExecutor):
     def succeed(self, node: Node, writes: Writes) -> None:
         super().succeed(node, writes)
         if node.stream and self.checks_passed():
-            for chunk in [each for each in self.unsent if each.id in self.succeeded]:
-                self.unsent.remove(chunk)
-                self.emit(chunk)
+            self.flush()
+
+    def flush(self) -> None:
+        for chunk in [each for each in self.unsent if each.id in self.succeeded]:
+            self.unsent.remove(chunk)
+            self.emit(chunk)
 
     def checks_passed(self) -> bool:
         return all(node.id in self.succeeded for node in self.plan.order if node.stream == CHECK)
