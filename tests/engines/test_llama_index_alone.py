@@ -191,5 +191,5 @@ def test_a_resumed_step_that_had_its_answer_also_gets_its_siblings():
 
 
 def test_a_step_that_had_its_answer_is_resumed_twice_at_once():
-    """Confirms reload-result."""
+    """Confirms reload-result, and the cause of map-items, stream-gate and stream-result."""
     assert received_after_a_reload(before=["a"]) == [("a", "a"), ("a", "a")]

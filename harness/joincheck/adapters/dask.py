@@ -3,23 +3,32 @@
 Values travel on edges: each key reaches a task from its nearest writer. There is no shared state,
 so there are no conflicts, and a stopped run has no state.
 
-`Future.cancel` races with the scheduler's batched messages, which the harness cannot see. Verdicts
-would differ from run to run, so `cancel` is not declared.
+A map is a task that calls `Client.map` and `gather`, through `worker_client`. A graph holds its own
+inputs, so what two runs share is the client and its cluster.
+
+`Future.cancel` and `as_completed` race with the scheduler's batched messages, which the harness
+cannot see. Verdicts would differ from run to run, so `cancel` and `streaming` are not declared.
 """
 
 import atexit
 import logging
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Any
 from uuid import uuid4
 
 from dask.base import annotate
 from dask.delayed import delayed
-from distributed import Client
+from distributed import Client, worker_client
 
 from joincheck import BlockingWorld, StepFailed
 from joincheck.adapters.wiring import State
 from joincheck_reference import Graph, Node, Plan
+from joincheck_reference.mapping import ITEM, item_name
+from joincheck_reference.paths import read
+
+Work = Callable[[State], State]
 
 THREADS = 16
 LOOPBACK = "127.0.0.1:0"
@@ -30,20 +39,23 @@ _worlds: dict[str, BlockingWorld] = {}
 
 class Dask:
     package = "distributed"
-    features = {"retries"}
+    features = {"retries", "map", "reuse", "overlap"}
     shared_state = False
 
     def __init__(self, graph: dict[str, Any]) -> None:
-        self.plan = Plan(Graph.from_complete_json(graph))
-        self.token = uuid4().hex  # Dask would merge tasks of different runs that look alike
-        self.tasks: dict[str, Any] = {}
+        self.maps = {node["id"]: node["map"] for node in graph["nodes"]}
+        whole = [node | {"map": None} for node in graph["nodes"]]  # or the plan would list items
+        self.plan = Plan(Graph.from_complete_json(graph | {"nodes": whole}))
 
     def run(self, request: State, world: BlockingWorld) -> dict[str, Any]:
-        _worlds[self.token] = world
+        run = _Run(uuid4().hex, request)
+        _worlds[run.token] = world
         for node in self.plan.order:
-            with annotate(retries=node.retries):
-                self.tasks[node.id] = self._task(node.id, request, self.plan.ancestors(node))
-        future = _client().compute(self._task(None, request, self.plan.order), optimize_graph=False)
+            work, before = self._work(run.token, node), self.plan.ancestors(node)
+            with annotate(retries=0 if self.maps[node.id] else node.retries):
+                run.tasks[node.id] = run.task(work, before)
+        last = run.task(partial(_release, run.token), self.plan.order)
+        future = _client().compute(last, optimize_graph=False)
         try:
             return {"decision": "released", "state": future.result()}
         except StepFailed as error:
@@ -51,20 +63,54 @@ class Dask:
         finally:
             future.release()
 
-    def _task(self, name: str | None, request: State, before: list[Node]) -> Any:
+    def _work(self, token: str, node: Node) -> Work:
+        if mapping := self.maps[node.id]:
+            return partial(_map, token, replace(node, map=mapping))
+        return partial(_call, token, node.id)
+
+
+@dataclass
+class _Run:
+    token: str
+    request: State
+    tasks: dict[str, Any] = field(default_factory=dict)
+
+    def task(self, work: Work, before: list[Node]) -> Any:
         wires = {key: index for index, node in enumerate(before) for key in node.writes}
-        upstream = [self.tasks[node.id] for node in before]
-        literals = delayed((self.token, name, request, wires), traverse=False)
-        return delayed(_step, pure=False)(literals, *upstream)
+        literals = delayed((work, self.request, wires), traverse=False)
+        # Dask would merge pure tasks that look alike.
+        return delayed(_step, pure=False)(literals, *(self.tasks[node.id] for node in before))
 
 
-def _step(literals: tuple[str, str | None, State, dict[str, int]], *upstream: State) -> State:
-    token, name, request, wires = literals
-    inputs = request | {key: upstream[index][key] for key, index in wires.items()}
-    if name is not None:
-        return _worlds[token].call(name, inputs)
-    _worlds[token].release(inputs)
-    return inputs
+def _step(literals: tuple[Work, State, dict[str, int]], *upstream: State) -> State:
+    work, request, wires = literals
+    return work(request | {key: upstream[index][key] for key, index in wires.items()})
+
+
+def _call(token: str, name: str, inputs: State) -> State:
+    return _worlds[token].call(name, inputs)
+
+
+def _release(token: str, state: State) -> State:
+    _worlds[token].release(state)
+    return state
+
+
+def _map(token: str, node: Node, inputs: State) -> State:
+    def launch(client: Any, items: list[Any], index: tuple[int, ...]) -> Any:
+        if len(index) + 1 < len(node.map["max_items"]):
+            return [launch(client, each, (*index, number)) for number, each in enumerate(items)]
+        names = [item_name(node.id, (*index, number)) for number in range(len(items))]
+        given = [inputs | {ITEM: each} for each in items]
+        return client.map(partial(_call, token), names, given, retries=node.retries, pure=False)
+
+    with worker_client() as client:
+        results = client.gather(launch(client, read(inputs, node.map["over"]), ()))
+    return {key: _written(results, key) for key in node.writes}
+
+
+def _written(results: Any, key: str) -> Any:
+    return [_written(each, key) for each in results] if isinstance(results, list) else results[key]
 
 
 @cache

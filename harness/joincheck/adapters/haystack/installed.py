@@ -24,7 +24,7 @@ if not hasattr(Pipeline, "run_async"):
 FEATURES = {"max_parallel", "projection", "cancel", "unwired", "streaming", "reuse", "overlap"}
 FORMS = {"streaming": ["outputs"]}
 
-if hasattr(SuperComponent, "run_async"):
+if hasattr(SuperComponent, "_get_include_outputs_from"):  # before, only leaves gave outputs
     FEATURES.add("subgraphs")
 if hasattr(Pipeline, "stream"):
     FORMS["streaming"].append("callback")
