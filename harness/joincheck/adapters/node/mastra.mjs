@@ -9,7 +9,7 @@ import { Questions } from "./asking.mjs";
 import { StepFailed } from "./errors.mjs";
 import { hear } from "./mastra/chunks.mjs";
 import { draw, withoutChunks } from "./mastra/drawing.mjs";
-import { Host, RequestContext, has, version } from "./mastra/engine.mjs";
+import { RequestContext, has, register, version } from "./mastra/engine.mjs";
 import { pendingIn } from "./mastra/resuming.mjs";
 import { storeOf } from "./mastra/stores.mjs";
 import { isStreamed } from "./streaming.mjs";
@@ -88,7 +88,7 @@ export class Mastra {
       if (this.#graph.durable) this.#worlds.get("run 1").save(key, JSON.stringify(row));
       this.#reportStatus(row);
     });
-    new Host({ workflows: { workflow }, storage, logger: false });
+    register(workflow, storage);
     return { workflow, rows };
   }
 

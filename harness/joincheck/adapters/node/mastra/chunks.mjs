@@ -15,7 +15,7 @@ export async function hear(output, graph, world) {
     if (event.type !== EVENTS[graph.forms.streaming]) continue;
     const { id, stepName, output: chunk } = event.payload;
     // A step of a nested workflow has that workflow's id and a dot before its own.
-    if (chunk && senders.includes((id ?? stepName).split(".").at(-1))) {
+    if (chunk?.writes && senders.includes((id ?? stepName).split(".").at(-1))) {
       world.emit(chunk.node, chunk.writes);
     }
   }

@@ -9,10 +9,10 @@ const find = (part) =>
   findEngine("@mastra/core", { entry: `@mastra/core/${part}`, install, oldest: "1.0" });
 const core = find("workflows");
 const { createStep, createWorkflow } = await import(core.url);
+const { Mastra } = await import(find("mastra").url);
 const { z } = await import(findEngine("zod", { install }).url);
 
 export const { version } = core;
-export const { Mastra: Host } = await import(find("mastra").url);
 export const { InMemoryStore } = await import(find("storage").url);
 export const { RequestContext } = await import(find("request-context").url);
 
@@ -27,6 +27,13 @@ export function newWorkflow(id) {
   const workflow = createWorkflow({ id, ...SCHEMAS });
   workflow.__setLogger(SILENT); // it logs each failed step
   return workflow;
+}
+
+/** A workflow gets its storage from the `Mastra` instance that it is registered with. */
+export function register(workflow, storage) {
+  const notifications = { dispatch: { enabled: false } };
+  const mastra = new Mastra({ workflows: { workflow }, storage, logger: false, notifications });
+  mastra.__unregisterHooks?.(); // a global hook for scorers would keep every instance in memory
 }
 
 // Only a running step is told which ways there are to reach the state.
