@@ -71,7 +71,7 @@ export class LangGraphJs {
       }
       return { decision: "released", state: result };
     } catch (error) {
-      const result = decide(error);
+      const result = decide(error, caller.signal);
       const values = (await app?.checkpointer.get(config))?.channel_values ?? {};
       return { ...result, state: only(state_keys, values) };
     }
@@ -95,14 +95,20 @@ export class LangGraphJs {
   }
 }
 
-function decide(error) {
+function decide(error, caller) {
   if (error instanceof StepFailed) return { decision: "blocked", cause: error.node };
   if (error.name === "NodeTimeoutError") return { decision: "blocked", cause: idOf(error.node) };
   if (error.name === "TimeoutError") return { decision: "blocked" };
   if (error.name === "AbortError") return { decision: "cancelled" };
+  // Older releases do not say whether it was the caller or the deadline.
+  if (/^Abort(ed)?$/.test(error.message)) {
+    return { decision: caller.aborted ? "cancelled" : "blocked" };
+  }
   if (error.name === "InvalidUpdateError") return { decision: "conflict" };
   if (error.message.startsWith("Expected a Runnable")) return { decision: "invalid" };
   // Several steps failed, and LangGraph singles none of them out.
-  if (error instanceof AggregateError && error.errors.every(decide)) return { decision: "blocked" };
+  if (error instanceof AggregateError && error.errors.every((each) => decide(each, caller))) {
+    return { decision: "blocked" };
+  }
   throw error;
 }

@@ -65,7 +65,7 @@ export class Mastra {
         : run[plain](options);
     let result = await (run.workflowRunStatus === "pending"
       ? drive("start", "stream", first)
-      : run.restart({ requestContext, outputOptions }));
+      : restart(run, engine, { requestContext, outputOptions }));
     const questions = new Questions(world);
     while (result.status === "suspended") {
       const pending = pendingIn(result, this.#graph, questions.unanswered);
@@ -96,6 +96,16 @@ export class Mastra {
     if (workflowName !== "graph") return;
     this.#worlds.get(runId).storeStatus(STATUSES[snapshot.status] ?? "running");
   }
+}
+
+/** Older releases refuse to restart a run that had ended, and leave the caller to look it up. */
+function restart(run, engine, options) {
+  const { snapshot } = engine.rows().find((row) => row.workflowName === "graph");
+  const { status, error, context: steps, value: state } = snapshot;
+  return run.restart(options).catch((refusal) => {
+    if (!["success", "failed"].includes(status)) throw refusal;
+    return { status, error, steps, state };
+  });
 }
 
 function decide({ status, error, steps }) {

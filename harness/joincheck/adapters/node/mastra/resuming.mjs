@@ -9,7 +9,8 @@ export function pendingIn({ resumeLabels, steps, suspended }, graph, unanswered)
     return [...unanswered, ...told];
   }
   return suspended.map((step) => {
-    const { question, forEachIndex } = steps[step[0]].suspendPayload;
+    const { question, forEachIndex } = steps[step[0]].suspendPayload ?? {};
+    if (!question) throw new Error(`${step.at(-1)} is suspended, and has lost its suspendPayload`);
     return { key: { step, forEachIndex }, name: question };
   });
 }
