@@ -53,9 +53,10 @@ class TasksAreKeyedByTheirItem(_Mapping):
         equal = (each for each in self.items(node) if same(self.item(each), self.item(node)))
         first = next(equal, node) if node.index else node
         if first is node:
-            return await super().perform(node)
-        await self.tasks[first.id]
-        self.succeed(node, self.succeeded[first.id])
+            await super().perform(node)
+        else:
+            await self.tasks[first.id]
+            self.succeed(node, self.succeeded[first.id])
 
 
 class AFalsyItemIsNotPassedOn(_Mapping):
