@@ -17,6 +17,7 @@ nothing stores a `status`. A workflow cannot be a step of another, so there are 
 """
 
 import asyncio
+import logging
 from typing import Any
 
 from workflows import Context, Workflow
@@ -33,6 +34,9 @@ from joincheck.adapters.llama_index.bodies import RUN, Refused, Run, read_store,
 from joincheck.adapters.llama_index.caller import Caller
 from joincheck.adapters.llama_index.topology import workflow_class
 from joincheck.adapters.wiring import State, definition_of
+
+# Or else its warnings on the runs that fail would be printed into the report.
+logging.getLogger("workflows").addHandler(logging.NullHandler())
 
 
 class LlamaIndex:
