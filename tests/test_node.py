@@ -1,5 +1,6 @@
 """The Node helper, with no npm package. The engines' own tests are in tests/node."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -204,3 +205,13 @@ def test_a_real_timer_is_refused_and_not_taken_for_an_early_timeout(tmp_path):
 def test_a_missing_engine_gets_its_install_command(tmp_path, monkeypatch, name, packages):
     monkeypatch.chdir(tmp_path)
     assert f"Run: npm install {packages}" in complaint(name)
+
+
+def test_an_engine_that_is_too_old_is_refused(tmp_path, monkeypatch):
+    package = tmp_path / "node_modules/@mastra/core"
+    package.mkdir(parents=True)
+    manifest = {"name": "@mastra/core", "version": "0.24.0", "exports": {"./*": "./index.js"}}
+    (package / "package.json").write_text(json.dumps(manifest))
+    (package / "index.js").touch()
+    monkeypatch.chdir(tmp_path)
+    assert "needs @mastra/core 1.0 or later, and found 0.24.0" in complaint("mastra")

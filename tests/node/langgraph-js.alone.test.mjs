@@ -2,12 +2,14 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import {
   Annotation,
   Command,
   MemorySaver,
   START,
+  Send,
   StateGraph,
   interrupt,
 } from "@langchain/langgraph";
@@ -85,4 +87,28 @@ test("restart-result: a handler starts before its node's failure is saved", asyn
   await handled(ran, crash).compile({ checkpointer }).invoke({ x: 0 }, thread);
   await handled(ran, () => {}).compile({ checkpointer: atTheCrash }).invoke(null, thread);
   assert.deepEqual(ran, ["a", "handler", "a", "handler"]);
+});
+
+test("map-join: a deferred node runs beside a pending Send, and again after it", async () => {
+  const ran = [];
+  const builder = roots({ fan: () => ({}), plain: () => ({}) })
+    .addNode("item", () => sleep(20).then(() => void ran.push("item")))
+    .addNode("join", () => void ran.push("join"), { defer: true })
+    .addConditionalEdges("fan", () => [new Send("item", {})])
+    .addEdge("item", "join")
+    .addEdge("plain", "join");
+  await builder.compile().invoke({ x: 0 });
+  assert.deepEqual(ran, ["join", "item", "join"]);
+});
+
+test("map-join: each subgraph has the whole of maxConcurrency to itself", async () => {
+  let [running, most] = [0, 0];
+  const step = async () => {
+    most = Math.max(most, ++running);
+    await sleep(500);
+    running--;
+  };
+  const inner = () => roots({ a: step, b: step }).compile();
+  await roots({ one: inner(), two: inner() }).compile().invoke({}, { maxConcurrency: 2 });
+  assert.equal(most, 4);
 });
