@@ -50,7 +50,8 @@ class PydanticGraph:
         async with self.graph.iter(state=state, deps=deps) as run:
             async for event in run:
                 for task in event if isinstance(event, list) else ():
-                    if task.node_id.endswith(SENT):
+                    # A gate that opens before its chunk has arrived passes on nothing.
+                    if task.node_id.endswith(SENT) and task.inputs:
                         deps.world.emit(*task.inputs)
 
 
