@@ -10,6 +10,7 @@ from joincheck.adapters.langgraph import streams
 from joincheck.adapters.langgraph.drawing import Action, Drawing, Record, attempt, nothing
 from joincheck.adapters.langgraph.handlers import add_handled
 from joincheck.adapters.langgraph.maps import add_map
+from joincheck.adapters.langgraph.streams import HELD, SENT
 from joincheck.adapters.stream_gates import gates
 from joincheck.adapters.wiring import RELEASE, Cycle, State, Wire, Wiring
 
@@ -23,9 +24,11 @@ class Unwired(Exception):
 
 def compiled(graph: Record) -> Any:
     wiring = Wiring(graph)
-    drawing = Drawing(graph, _private_channels(graph), graph["state_keys"])
-    drawing.add(RELEASE, _release, drawing.keys, defer=drawing.ends_deferred)
     gated = gates(graph, wiring)
+    senders = graph["nodes"] if gated else wiring.steps.values()
+    private = streams.channels(graph["nodes"], HELD) + streams.channels(senders, SENT)
+    drawing = Drawing(graph, private, graph["state_keys"])
+    drawing.add(RELEASE, _release, drawing.keys, defer=drawing.ends_deferred)
     for node_id, wire in gated.items():
         streams.add_gate(drawing, wire.target, node_id)
     last = [wire.target for wire in gated.values()]
@@ -39,10 +42,6 @@ def compiled(graph: Record) -> Any:
         if not any(each in str(error) for each in ("Need to add_node", "unknown node")):
             raise
         raise Unwired from error
-
-
-def _private_channels(graph: Record) -> list[str]:
-    return [c for k in (streams.HELD, streams.SENT) for c in streams.channels(graph["nodes"], k)]
 
 
 def _finish(drawing: Drawing, wiring: Wiring, wires: list[Wire]) -> Any:
@@ -87,8 +86,10 @@ def _step(drawing: Drawing, node: Record) -> Action:
 
 def _add_subgraph(drawing: Drawing, name: str, node: Record) -> str:
     form, end, wiring = drawing.forms["subgraphs"], f"{name}.end", Wiring(node["graph"])
-    outputs = node["writes"] + streams.channels(node["graph"]["nodes"], streams.HELD)
-    inner = Drawing(drawing.graph, _private_channels(node["graph"]), outputs)
+    held = streams.channels(node["graph"]["nodes"], HELD)
+    # A subgraph streams updates only to its output channels. The graph around it lacks these.
+    outputs, sent = node["writes"] + held, streams.channels(wiring.steps.values(), SENT)
+    inner = Drawing(drawing.graph, held + sent, outputs + sent)
 
     async def hand_back(state: State) -> Command[str]:
         return Command(graph=Command.PARENT, update=state, goto=end)
