@@ -162,3 +162,32 @@ def test_a_subgraph_has_a_limit_of_its_own():
     graph = compiled({"subgraph": subgraph, "c": meet}, [(START, "subgraph"), (START, "c")])
     invoke(graph, {}, max_concurrency=2)
     assert len(met) == 3
+
+
+def paused_in_a_handler():
+    """A node asks, is answered and fails, and its handler asks in turn."""
+
+    async def a(state):
+        interrupt("Pay?")
+        raise Failed
+
+    async def handler(state):
+        interrupt("Refund?")
+
+    graph = compiled({"a": a}, [(START, "a")], InMemorySaver(), a={"error_handler": handler})
+    invoke(graph, {}, thread_id="1")
+    asked = invoke(graph, Command(resume="yes"), thread_id="1")["__interrupt__"]
+    assert [each.value for each in asked] == ["Refund?"]
+    return graph
+
+
+def test_the_question_of_a_handler_is_missing_from_the_snapshot():
+    """Confirms pause-resume."""
+    snapshot = paused_in_a_handler().get_state({"configurable": {"thread_id": "1"}})
+    assert "Refund?" not in [each.value for each in snapshot.interrupts]
+
+
+def test_the_answered_question_of_a_failed_node_still_counts_as_pending():
+    """Confirms pause-resume."""
+    with pytest.raises(RuntimeError, match="multiple pending interrupts"):
+        invoke(paused_in_a_handler(), Command(resume="yes"), thread_id="1")
