@@ -21,13 +21,6 @@ class AHandlerRunsLikeFinally(_Handling):
         return not node.handler and super().is_skipped(node)
 
 
-class AHandlerOnlySwallowsTheError(_Handling):
-    breaks = "handler-once"
-
-    def is_skipped(self, node: Node) -> bool:
-        return node.handler or super().is_skipped(node)
-
-
 class AHandlerHandlesItself(_Handling):
     breaks = "handler-once"
     subtle = True
@@ -109,3 +102,10 @@ class AHandlersWritesAreDropped(_Handling):
 
     def succeed(self, node: Node, writes: Writes) -> None:
         super().succeed(node, {} if node.handler else writes)
+
+
+class AHandlerOnlySwallowsTheError(_Handling):
+    breaks = "handled-error"
+
+    def is_skipped(self, node: Node) -> bool:
+        return node.handler or super().is_skipped(node)
