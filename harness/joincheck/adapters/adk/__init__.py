@@ -17,7 +17,7 @@ from inspect import signature
 from itertools import count
 from typing import Any
 
-from google.adk.agents.run_config import RunConfig, StreamingMode
+from google.adk.agents.run_config import RunConfig, StreamingMode  # type: ignore[attr-defined]
 from google.adk.apps import App, ResumabilityConfig
 from google.adk.runners import Runner
 from google.adk.sessions import InMemorySessionService, Session
@@ -109,7 +109,7 @@ class _Conversation:
         """Run, and answer until nothing more is asked. Returns the decision."""
         abort = asyncio.Event()
         world.on_cancel(abort.set)
-        options = self.ids | ({"abort_signal": abort} if CAN_ABORT else {})
+        options: dict[str, Any] = self.ids | ({"abort_signal": abort} if CAN_ABORT else {})
         if is_streamed(self.graph):
             options["run_config"] = RunConfig(streaming_mode=StreamingMode.SSE)
         questions, turn = Questions[str](world), opening

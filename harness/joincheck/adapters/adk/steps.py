@@ -77,7 +77,9 @@ def _ask_by_rerunning(node: Record) -> Callable[..., Any]:
     async def ask(ctx: Context, node_input: Any) -> AsyncIterator[Any]:
         call, names = _questions(node, node_input)
         if unanswered := [each for each in names if each not in ctx.resume_inputs]:
-            yield RequestInput(interrupt_id=unanswered[0], message=unanswered[0])
+            yield RequestInput(
+                interrupt_id=unanswered[0], message=unanswered[0], response_schema=None
+            )
         else:
             yield call | {ANSWERS: [ctx.resume_inputs[each]["answer"] for each in names]}
 
@@ -88,7 +90,7 @@ def _ask_in_children(node: Record) -> Callable[..., Any]:
     """Each question is a dynamic node under an id of ADK's, whose output is the answer."""
 
     async def question(node_input: Any) -> AsyncIterator[RequestInput]:
-        yield RequestInput(message=node_input)
+        yield RequestInput(message=node_input, response_schema=None)
 
     child = FunctionNode(func=question, name="question")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any
 
 from agent_framework import (
     Executor,
@@ -21,7 +21,7 @@ from joincheck_reference.pausing import ANSWERS, question_name
 WORLD: ContextVar[World] = ContextVar("world")
 
 Go = bool | list[bool]
-Question: TypeAlias = dict  # type: ignore[type-arg]  # with parameters, each request is warned of
+Question = Any  # the engine warns that a `dict[str, Any]` handler does not match a dict
 
 
 class Receive(Executor):
