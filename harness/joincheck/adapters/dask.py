@@ -18,6 +18,7 @@ from functools import cache, partial
 from typing import Any
 from uuid import uuid4
 
+from dask import config
 from dask.base import annotate
 from dask.delayed import delayed
 from distributed import Client, worker_client
@@ -32,6 +33,12 @@ Work = Callable[[State], State]
 
 THREADS = 16
 LOOPBACK = "127.0.0.1:0"
+NO_SELF_MEASUREMENT = {  # which keeps waking an idle cluster, and takes a sixth of the time
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1h",
+    "distributed.admin.tick.limit": "2h",
+    "distributed.admin.system-monitor.interval": "1h",
+}
 
 _worlds: dict[str, BlockingWorld] = {}
 """A task is pickled even within one process, so it carries a key into here."""
@@ -115,16 +122,17 @@ def _written(results: Any, key: str) -> Any:
 
 @cache
 def _client() -> Any:
-    client: Any = Client(  # type: ignore[no-untyped-call]
-        processes=False,
-        n_workers=1,
-        threads_per_worker=THREADS,
-        # Its status pages cannot be turned off, and would listen on every interface.
-        dashboard_address=LOOPBACK,
-        scheduler_kwargs={"dashboard": False},
-        worker_dashboard_address=LOOPBACK,
-        silence_logs=logging.CRITICAL,
-        set_as_default=False,
-    )
+    with config.set(NO_SELF_MEASUREMENT):
+        client: Any = Client(  # type: ignore[no-untyped-call]
+            processes=False,
+            n_workers=1,
+            threads_per_worker=THREADS,
+            # Its status pages cannot be turned off, and would listen on every interface.
+            dashboard_address=LOOPBACK,
+            scheduler_kwargs={"dashboard": False},
+            worker_dashboard_address=LOOPBACK,
+            silence_logs=logging.CRITICAL,
+            set_as_default=False,
+        )
     atexit.register(client.shutdown)
     return client
