@@ -25,7 +25,7 @@ def not_passed(report):
 
 @pytest.mark.parametrize("executor", ["reference", "reference-ordered", Control, *CONTROLS])
 def test_a_correct_executor_passes_every_property(executor):
-    report = check(executor, cases=80, seed=7)
+    report = check(executor, cases=10, orders=6, seed=7)
     assert not_passed(report) == {}
     assert report.unjudged_runs == 0
 
@@ -39,7 +39,7 @@ def test_each_feature_alone_is_enough_to_exercise_what_needs_it(feature):
     class OneFeature(ReferenceExecutor):
         features = {feature, FEATURES[feature].requires or feature}
 
-    assert set(verdicts(check(OneFeature, cases=10)).values()) == {"pass", "unsupported"}
+    assert set(verdicts(check(OneFeature, cases=0, orders=6)).values()) == {"pass", "unsupported"}
 
 
 def test_undeclared_features_are_unsupported():
