@@ -3,6 +3,7 @@ from pathlib import Path
 
 from joincheck import Command, Verdict
 from joincheck.casefile import parse_case
+from joincheck.generation.sampling import sampler
 from joincheck_reference import Graph
 
 ROOT = Path(__file__).parent.parent
@@ -37,3 +38,7 @@ def not_passed(report):
 
 def size(report, name):
     return len(report.properties[name].counterexample.saved.case.graph.nodes)
+
+
+def sample(strategy, seed, numbers):
+    return map(sampler(strategy, seed), numbers)

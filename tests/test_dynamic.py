@@ -8,11 +8,10 @@ from itertools import combinations
 import pytest
 from hypothesis import given, settings
 
-from helpers import case, graph, node, served
+from helpers import case, graph, node, sample, served
 from joincheck import AdapterError, InputError, check, replay, strategies, validate
 from joincheck.case import Event
 from joincheck.features import DYNAMIC, FEATURES, features_used
-from joincheck.generation.sampling import sample
 from joincheck.starters.starter import Starter
 from joincheck_reference import Plan, ReferenceExecutor, problems
 
@@ -157,7 +156,11 @@ def test_a_fault_in_one_form_is_found_and_names_it(tmp_path):
             step = -1 if self.graph.forms["map"] == "other" else 1
             return {path: value[::step] for path, value in super().collect(node).items()}
 
-    found = check(Reverses, cases=30, directed=False, save_to=tmp_path).properties["map-order"].counterexample
+    found = (
+        check(Reverses, cases=30, directed=False, save_to=tmp_path)
+        .properties["map-order"]
+        .counterexample
+    )
     assert found.saved.case.graph.forms == {"map": "other"}
     assert replay(found.file, "reference").conforms
 

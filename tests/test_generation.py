@@ -7,16 +7,15 @@ import pytest
 from hypothesis import find, given, settings
 from hypothesis import strategies as st
 
-from helpers import ROOT
-from joincheck import strategies
+from helpers import ROOT, sample
+from joincheck import planning, strategies, verdicts
 from joincheck.campaign import Campaign
 from joincheck.candidate import with_candidate
 from joincheck.case import Act
 from joincheck.casefile import CaseFile, load_graph, parse_case
-from joincheck.counterexamples import Hunt
+from joincheck.counterexamples import shrunk
 from joincheck.fairness import case_objections
 from joincheck.features import FEATURES
-from joincheck.generation.sampling import sample
 from joincheck.scheduling.explore import Reach
 from joincheck.setting import Promises, Setting
 from joincheck_mutants.named import NAMED
@@ -145,9 +144,10 @@ def test_generation_reaches_each_kind_of_invalid_graph(features, codes, monkeypa
 def test_generated_cases_alone_exercise_every_property(target):
     def job(candidate):
         campaign = Campaign(candidate, 0, Reach())
-        for planned in campaign.generated(1000):
+        wanted = verdicts.subjects(candidate.promises.profile)
+        for planned in map(planning.generator(candidate, 0), range(2000)):
             campaign.judge(*planned)
-            report = campaign.report(campaign.subjects(), {})
+            report = verdicts.report(candidate.identity, 0, campaign.tally, wanted, {})
             if not report.with_verdict("inconclusive"):
                 break
         return report
@@ -216,7 +216,7 @@ def test_large_failing_cases_shrink_to_the_minimum(name, nodes, features):
             campaign.judge(Setting(case, candidate.promises))
             if mutant.breaks in campaign.tally.certain():
                 sighting = campaign.tally.root_causes()[mutant.breaks]
-                return Hunt(candidate, Reach(), sighting, {mutant.breaks}).counterexample()
+                return shrunk(candidate, Reach(), sighting).counterexample({mutant.breaks})
         raise AssertionError("no generated case failed")
 
     smallest = with_candidate(mutant, job).saved.case

@@ -7,8 +7,8 @@ import pytest
 
 from helpers import node
 from joincheck import check, replay
-from joincheck.checking import NotWritten
 from joincheck.corpus import DIRECTED
+from joincheck.keeping import NotWritten
 from upgrades import BlamesNobody, DoesBoth, FailsOnlyOnRare, HidesItsState, SharesItsState, Sound
 
 

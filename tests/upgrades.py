@@ -1,6 +1,8 @@
 """One small executor, as a user's might change from commit to commit."""
 
 import os
+import signal
+import time
 
 from joincheck.starters.starter import Starter as Sound
 
@@ -59,4 +61,34 @@ class Counted(Sound):
 
     async def run(self, request, world):
         os.close(os.open(f"ran-in-{os.getpid()}", os.O_CREAT))
+        return await super().run(request, world)
+
+
+class PressesCtrlC(SharesItsState):
+    """Interrupts its caller on meeting a node named `ctrl-c`, and then plays deaf."""
+
+    async def run(self, request, world):
+        if self.nodes[0]["id"] == "ctrl-c":
+            try:
+                os.kill(int(os.environ.get("CALLER", os.getpid())), signal.SIGINT)
+                time.sleep(0.5)
+            except KeyboardInterrupt:
+                raise RuntimeError("this is no fault of the executor") from None
+        return await super().run(request, world)
+
+
+class KillsOneWorker(DoesBoth):
+    """The first process to meet a graph of four nodes dies without a word."""
+
+    async def run(self, request, world):
+        if len(self.nodes) == 4 and not os.path.exists("killed"):  # noqa: PTH110
+            os.close(os.open("killed", os.O_CREAT))
+            os.kill(os.getpid(), signal.SIGKILL)
+        return await super().run(request, world)
+
+
+class Spins(Sound):
+    async def run(self, request, world):
+        while len(self.nodes) > 1:
+            pass
         return await super().run(request, world)

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from joincheck.checking import check
     from joincheck.reducer_check import ReducerError, check_reducer
     from joincheck.replaying import replay
-    from joincheck.report import Report, Verdict
+    from joincheck.report import Interrupted, Report, Verdict
+    from joincheck.splitting.merging import merge
     from joincheck.targets import Command
     from joincheck.transports.inprocess import World
     from joincheck.transports.realworld import BlockingWorld
@@ -24,6 +25,7 @@ __all__ = [
     "Command",
     "Finding",
     "InputError",
+    "Interrupted",
     "JoincheckError",
     "ReducerError",
     "Report",
@@ -33,6 +35,7 @@ __all__ = [
     "World",
     "check",
     "check_reducer",
+    "merge",
     "replay",
     "validate",
 ]
@@ -42,6 +45,7 @@ _HOMES = {
     "Case": "case",
     "Command": "targets",
     "Finding": "validating.findings",
+    "Interrupted": "report",
     "ReducerError": "reducer_check",
     "Report": "report",
     "Validation": "validating.findings",
@@ -49,6 +53,7 @@ _HOMES = {
     "World": "transports.inprocess",
     "check": "checking",
     "check_reducer": "reducer_check",
+    "merge": "splitting.merging",
     "replay": "replaying",
     "validate": "validating",
 }

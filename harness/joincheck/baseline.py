@@ -54,7 +54,8 @@ class Baseline:
         for name in PROPERTIES:
             result = report.properties.get(name)
             change = Change.between(self._verdict(name), result.verdict if result else None)
-            if change and (name in only or not only):
+            is_settled = change is Change.NEW_FAILURE or not report.is_partial
+            if change and is_settled and (name in only or not only):
                 changes[name] = change
         known = {name: self.known[name] for name in report.failed if name in self.known}
         return Standing(self.file, known, changes)

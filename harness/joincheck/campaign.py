@@ -1,89 +1,29 @@
-"""Judges one executor on case after case, and keeps the score."""
+"""Judges one executor on case after case, in this process."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Sequence
 from itertools import chain
-from random import Random
 
-from joincheck import strategies
 from joincheck.candidate import Candidate
 from joincheck.case import Schedule
 from joincheck.casefile import CaseFile
 from joincheck.confirming import stands
-from joincheck.corpus import Planned, directed_settings
-from joincheck.errors import AdapterError, InputError, Mishap, suggestion
-from joincheck.evidence import Counterexample
-from joincheck.features import features_used
-from joincheck.forms import in_any_form
-from joincheck.generation.sampling import sample
+from joincheck.counterexamples import lead_of, witness_of
+from joincheck.errors import AdapterError, Mishap
 from joincheck.generation.scripts import plain_case
 from joincheck.judging.judge import Failure, Judge
-from joincheck.properties import PROPERTIES
-from joincheck.properties.base import Property
-from joincheck.report import MishapRecord, Report
+from joincheck.report import MishapRecord
 from joincheck.scheduling.explore import Exploration, Reach
 from joincheck.setting import Setting
+from joincheck.sightings import Sighting
 from joincheck.tally import Tally
 from joincheck_reference import Graph, Node
-
-MAX_MISHAPS = 3
 
 
 class Campaign:
     def __init__(self, candidate: Candidate, seed: int, reach: Reach) -> None:
         self.candidate, self.seed, self.reach = candidate, seed, reach
-        self.tally = Tally(candidate.promises)
-        self.mishaps: list[MishapRecord] = []
-
-    @property
-    def given_up(self) -> bool:
-        return len(self.mishaps) >= MAX_MISHAPS
-
-    def subjects(self, only: Iterable[str] = ()) -> list[Property]:
-        profile = self.candidate.promises.profile
-        known = {name: each for name, each in PROPERTIES.items() if each.belongs_to(profile)}
-        names = {only} if isinstance(only, str) else set(only)
-        for name in sorted(names - known.keys()):
-            raise InputError(f"{profile} has no property {name!r}.{suggestion(name, known)}")
-        return [each for name, each in known.items() if name in names or not names]
-
-    def fitting(self, given: CaseFile, source: object) -> Planned:
-        """For a case that the user supplied. Its schedules may have other worker counts."""
-        case, promises = given.case, self.candidate.promises
-        setting = Setting(case, promises)
-        limits = {each.max_parallel for each in given.schedules} - {case.graph.max_parallel}
-        varied = (replace(case, graph=replace(case.graph, max_parallel=each)) for each in limits)
-        for each in [setting, *(Setting(other, promises) for other in varied)]:
-            if why := each.misfit():
-                raise InputError(f"{source}: {self.candidate.name} cannot be judged on this: {why}")
-        return Planned(setting, given.schedules)
-
-    def directed(self) -> list[Planned]:
-        most = self.candidate.transport.max_nodes
-        fitting = directed_settings(self.candidate.promises)
-        return [
-            each for each in fitting if len(each.setting.nodes) <= most or each.setting.problems
-        ]
-
-    def case_count(self, cases: int | None) -> int:
-        return self.candidate.transport.default_cases if cases is None else cases
-
-    def generated(self, count: int, graph: Graph | None = None) -> Iterator[Planned]:
-        promises, most = self.candidate.promises, self.candidate.transport.max_nodes
-        if graph is None:
-            features, profile, conflicts, *_ = promises
-            cases = strategies.cases(features, profile=profile, conflicts=conflicts, max_nodes=most)
-        else:
-            cases = strategies.cases_for(graph, promises.features)
-        if promises.apart:
-            cases = cases.filter(
-                lambda c: not any(map(features_used(c).issuperset, promises.apart))
-            )
-        for number, case in enumerate(sample(cases, self.seed, range(count))):
-            if promises.forms:
-                random = Random(f"{self.seed}/{number}")
-                case = in_any_form(case, features_used(case), promises.forms, random)
-            yield Planned(Setting(case, promises))
+        self.tally = Tally()
 
     def smoke_test(self) -> None:
         """An adapter that cannot run one plain step is broken, whatever its executor is like."""
@@ -95,59 +35,51 @@ class Campaign:
             )
 
     def judge(
-        self, setting: Setting, first: Sequence[Schedule] = (), counted: bool = True
-    ) -> Judge:
-        """Run a case under the schedules given, and then under the usual ones.
+        self,
+        setting: Setting,
+        first: Sequence[Schedule] = (),
+        number: int | None = None,
+        only_news: bool = True,
+    ) -> Tally:
+        """Run a case under the schedules given, and then under the usual ones, and add it up.
 
-        One that is not `counted` can fail a property, but is no evidence for a pass.
+        Its `number` decides those schedules. What is returned is this case's tally. With
+        `only_news`, that leaves out the failures of which the campaign has a better sighting.
         """
-        seed = hash((self.seed, self.tally.cases))
+        number = self.tally.cases if number is None else number
+        seed = hash((self.seed, number))
         exploration, judge = Exploration(self.candidate, setting, seed, self.reach), Judge(setting)
+        part = Tally(cases=1, stopped_states=judge.stopped_states)
         try:
             judge.twins = exploration.twins
             for run in chain(exploration.replay(first), exploration.runs()):
                 judge.add(run)
         except Mishap as mishap:
             judge.unjudged += 1
-            self._note(mishap, setting)
-        for key, failure in list(judge.failures.items()):
-            if self.tally.is_news(key, setting.case) and not self._stands(exploration, failure):
-                del judge.failures[key]
-                if not setting.has_timeouts:  # with them, shrunken time is the likely cause
-                    self.tally.doubted.add(failure.property)
-        if counted:
-            self.tally.add(judge, seed, exploration.exhausted)
-        else:
-            self.tally.add_failures(judge, seed)
-        return judge
+            _note(part, mishap, setting)
+        part.runs, part.unjudged = judge.runs, judge.unjudged
+        part.exercised = Counter(judge.exercised)
+        part.exhausted = part.exercised if exploration.exhausted else part.exhausted
+        rank = len(setting.case.graph.nodes), len(setting.used), number
+        for key, failure in judge.failures.items():
+            is_wanted = not only_news or self.tally.is_news(key, rank)
+            if is_wanted and _stands(part, exploration, failure):
+                shown, lead = witness_of(setting.case, failure), lead_of(seed, failure)
+                part.sightings[key] = Sighting(*key, failure.borrowed, rank, (shown,), lead)
+        self.tally.add(part)
+        return part
 
-    def _stands(self, exploration: Exploration, failure: Failure) -> bool:
-        try:
-            return stands(exploration, failure)
-        except Mishap as mishap:
-            self._note(mishap, exploration.setting)
-            return False
 
-    def _note(self, mishap: Mishap, setting: Setting) -> None:
-        self.mishaps.append(MishapRecord(str(mishap), CaseFile(setting.case)))
+def _stands(part: Tally, exploration: Exploration, failure: Failure) -> bool:
+    try:
+        if stands(exploration, failure):
+            return True
+    except Mishap as mishap:
+        _note(part, mishap, exploration.setting)
+    if not exploration.setting.has_timeouts:  # with them, shrunken time is the likely cause
+        part.doubted.add(failure.property)
+    return False
 
-    def report(self, subjects: Iterable[Property], found: dict[str, Counterexample]) -> Report:
-        candidate, tally = self.candidate, self.tally
-        if found:
-            candidate.transport.vouch()
-        return Report(
-            invocation=candidate.invocation,
-            executor_version=candidate.transport.version,
-            transport=candidate.transport.name,
-            features=candidate.promises.features,
-            profile=candidate.promises.profile,
-            seed=self.seed,
-            cases=tally.cases,
-            runs=tally.runs,
-            unjudged_runs=tally.unjudged,
-            properties={each.id: tally.result(each, found.get(each.id)) for each in subjects},
-            other_failures=tuple(name for name in tally.root_causes() if name not in found),
-            mishaps=tuple(self.mishaps),
-            complete=not self.given_up,
-            planned=tally.cases,
-        )
+
+def _note(part: Tally, mishap: Mishap, setting: Setting) -> None:
+    part.mishaps.append(MishapRecord(str(mishap), CaseFile(setting.case)))

@@ -1,11 +1,12 @@
 """The executor under test, on the transport that suits it."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TypeVar
 
 from joincheck.case import Schedule
 from joincheck.defaults import DEFAULT_PATIENCE
+from joincheck.identity import Identity
 from joincheck.running.driver import Chooser, Execution, drive
 from joincheck.running.history import History
 from joincheck.running.restarting import Restarting
@@ -24,10 +25,12 @@ T = TypeVar("T")
 
 class Candidate:
     def __init__(self, target: Target, transport: Transport) -> None:
-        self.invocation = invocation(target)
-        self.name = self.invocation[-1]
         self.transport = transport
         self.promises = transport.promises
+        self.identity = Identity(
+            invocation(target), transport.version, transport.name, self.promises
+        )
+        self.name = self.identity.invocation[-1]
 
     def run(
         self, setting: Setting, choose: Chooser, setup: Schedule, slowly: bool = False
@@ -45,21 +48,28 @@ class Candidate:
         )
 
 
+def open_candidate(target: Target, patience: float, real_time: bool) -> Candidate:
+    adapter = resolve(target)
+    if isinstance(adapter, Command):
+        return Candidate(target, Remote(adapter.argv, patience))
+    if real_time or getattr(adapter, "real_time", False) or not is_async(adapter):
+        return Candidate(target, RealTime(adapter, patience))
+    return Candidate(target, InProcess(adapter, patience))
+
+
+def on_suitable_clock(attempt: Callable[[bool], T]) -> T:
+    """If virtual time does not suit the executor, start over in real time."""
+    with suppress(NeedsRealTime):
+        return attempt(False)
+    return attempt(True)
+
+
 def with_candidate(
     target: Target, job: Callable[[Candidate], T], patience: float = DEFAULT_PATIENCE
 ) -> T:
-    """Do `job` on the executor. If virtual time does not suit it, start over in real time."""
+    def attempt(real_time: bool) -> T:
+        candidate = open_candidate(target, patience, real_time)
+        with closing(candidate.transport):
+            return job(candidate)
 
-    def on(transport: Transport) -> T:
-        with closing(transport):
-            return job(Candidate(target, transport))
-
-    adapter = resolve(target)
-    if isinstance(adapter, Command):
-        return on(Remote(adapter.argv, patience))
-    if is_async(adapter) and not getattr(adapter, "real_time", False):
-        try:
-            return on(InProcess(adapter, patience))
-        except NeedsRealTime:
-            pass
-    return on(RealTime(adapter, patience))
+    return on_suitable_clock(attempt)

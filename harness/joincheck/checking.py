@@ -1,49 +1,31 @@
 """The whole job: run the cases, shrink what failed, and report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from joincheck.baseline import Baseline
-from joincheck.campaign import Campaign
-from joincheck.candidate import Candidate, with_candidate
-from joincheck.casefile import CaseFile, load_graph, parse_graph
+from joincheck.candidate import on_suitable_clock
+from joincheck.casefile import load_graph, parse_graph
 from joincheck.corpus import load_corpus
-from joincheck.counterexamples import Hunt
 from joincheck.defaults import DEFAULT_PATIENCE, DEFAULT_SEED
-from joincheck.effort import Effort, Preset
+from joincheck.effort import Effort, Preset, Progress
 from joincheck.errors import InputError
-from joincheck.evidence import Counterexample
 from joincheck.expecting import require_agreement
 from joincheck.fairness import case_objections
 from joincheck.files import StrPath
 from joincheck.generation.scripts import plain_case
-from joincheck.report import Report
-from joincheck.saved import replay_saved, revisit
-from joincheck.scheduling.explore import Reach
+from joincheck.keeping import Keeper
+from joincheck.report import Interrupted, Report
+from joincheck.saved import read_saved
+from joincheck.splitting.crews import Alone, Crew, Pooled
+from joincheck.splitting.job import Job
+from joincheck.splitting.leading import Earlier, Leader
+from joincheck.splitting.shards import Shard
 from joincheck.targets import Target
 from joincheck_reference import Graph
-from joincheck_reference.admission.shape import with_room
 from joincheck_reference.values import Json
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
-
-SHRINKING_SHARE = 0.2
-"""Of a time budget, what is left to shrinking once something has failed."""
-
-
-class NotWritten(InputError):
-    """The run is done, but a case or the baseline could not be saved."""
-
-    def __init__(self, message: str, report: Report) -> None:
-        super().__init__(message, report)
-        self.report = report
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 def check(
@@ -62,81 +44,59 @@ def check(
     baseline: StrPath | None = None,
     update_baseline: bool = False,
     patience: float = DEFAULT_PATIENCE,
+    jobs: int = 1,
+    cluster: str | None = None,
+    shard: str | None = None,
     progress: Progress = lambda doing, done, total: None,
 ) -> Report:
     """Judge an executor on the directed cases and on `cases` generated ones.
 
     The arguments are those of `joincheck run`. Counterexamples are saved, and those saved earlier
-    replayed, only if `save_to` is given.
+    replayed, only if `save_to` is given. Ctrl-C raises `Interrupted`, which has the report so far.
     """
     effort = Effort.of(preset, cases, orders, time_budget)
-    if not patience > 0:
-        raise InputError("patience must be above 0")
-    if update_baseline and baseline is None:
-        raise InputError("there is no baseline to update. Name its file, as with --baseline")
-    recorded = None if baseline is None else Baseline.read(Path(baseline), update_baseline)
+    if not patience > 0 or jobs < 1:
+        raise InputError("patience must be above 0, and jobs at least 1")
+    share = None if shard is None else Shard.parse(shard)
+    if share and update_baseline:
+        raise InputError("one shard cannot update a baseline. `joincheck merge` can")
+    keeper = Keeper(save_to, baseline, update_baseline)
     files = load_corpus([corpus] if isinstance(corpus, str | PathLike) else corpus)
     for path, each in files:
         require_agreement(each, path)
-    fixed, source = (None, "") if graph is None else _as_graph(graph)
-    names = [only] if isinstance(only, str) else list(only)
-    reach = Reach(effort.orders, keep_graph=fixed is not None, until=effort.until)
+    names = (only,) if isinstance(only, str) else tuple(only)
+    given = tuple((str(path), each) for path, each in files)
+    fixed = None if graph is None else _as_graph(graph)
+    job = Job(target, patience, seed, effort, names, directed, given, fixed)
+    # What one shard finds must not depend on what another has saved.
+    saved, unreadable = read_saved(keeper.folder) if keeper.folder and not share else ([], [])
+    recorded = keeper.baseline.cases.values() if keeper.baseline else ()
+    earlier: Earlier = [*saved, *((None, each) for each in recorded)]
 
-    def job(candidate: Candidate) -> Report:
-        campaign = Campaign(candidate, seed, reach)
-        subjects = campaign.subjects(names)
-        listed = [campaign.fitting(each, path) for path, each in files]
-        kept = fixed
-        if kept is None:
-            campaign.smoke_test()
-            listed += campaign.directed() if directed else []
-        else:
-            # It is given to be run, so it must not be refused for its size alone.
-            kept = with_room(kept) if "schema" in candidate.promises.features else kept
-            listed.append(campaign.fitting(CaseFile(plain_case(kept)), source))
-        replayed = () if save_to is None else tuple(replay_saved(campaign, Path(save_to), kept))
-        for each in recorded.cases.values() if recorded else ():
-            revisit(campaign, each, kept)
-        count = effort.case_count(candidate.transport.default_cases)
-        total = len(listed) + count
-        for planned in chain(listed, campaign.generated(count, kept)):
-            spare = SHRINKING_SHARE * (time_budget or 0) * campaign.tally.has_failures
-            if campaign.given_up or reach.is_out_of_time(spare):
-                break
-            progress("running cases", campaign.tally.cases, total)
-            campaign.judge(*planned)
-        found = _counterexamples(campaign, [each.id for each in subjects], progress)
-        report = campaign.report(subjects, found)
-        is_cut = reach.is_out_of_time() or (report.complete and report.cases < total)
-        return replace(report, planned=total, out_of_time=is_cut, replayed=replayed)
+    def attempt(real_time: bool) -> Report:
+        with closing(_crew(replace(job, real_time=real_time), jobs, cluster)) as crew:
+            return Leader(job, crew, share, progress).run(earlier)
 
-    report = with_candidate(target, job, patience)
-    if recorded:
-        report = replace(report, standing=recorded.standing(report, names))
-    try:
-        if save_to is not None:
-            report = report.saved_to(Path(save_to))
-        if recorded and update_baseline and not report.mishaps:
-            report = replace(report, standing=recorded.update(report, names))
-    except InputError as error:
-        raise NotWritten(str(error), report) from None
+    report = on_suitable_clock(attempt)
+    report = keeper.keep(replace(report, replayed=(*unreadable, *report.replayed)), names)
+    if report.interrupted:
+        raise Interrupted(report)
     return report
 
 
-def _counterexamples(
-    campaign: Campaign, names: list[str], progress: Progress
-) -> dict[str, Counterexample]:
-    sightings = campaign.tally.root_causes()
-    wanted = [name for name in names if name in sightings]
-    found = {}
-    for done, name in enumerate(wanted):
-        progress(f"shrinking {name}", done, len(wanted))
-        hunt = Hunt(campaign.candidate, campaign.reach, sightings[name], set(sightings))
-        found[name] = hunt.counterexample()
-    return found
+def _crew(job: Job, jobs: int, cluster: str | None) -> Crew:
+    if cluster is not None:
+        from joincheck.splitting.cluster import Cluster
+
+        return Pooled(job, Cluster(cluster))
+    if jobs > 1:
+        from joincheck.splitting.processes import Processes
+
+        return Pooled(job, Processes(jobs))
+    return Alone(job)
 
 
-def _as_graph(graph: Graph | dict[str, Json] | StrPath) -> tuple[Graph, str]:
+def _as_graph(graph: Graph | dict[str, Json] | StrPath) -> tuple[str, Graph]:
     """With the name that errors should give it."""
     if isinstance(graph, str | PathLike):
         parsed, source = load_graph(Path(graph)), str(graph)
@@ -145,4 +105,4 @@ def _as_graph(graph: Graph | dict[str, Json] | StrPath) -> tuple[Graph, str]:
         parsed = parse_graph(graph.to_json() if isinstance(graph, Graph) else graph, source)
     for objection in case_objections(plain_case(parsed)):
         raise InputError(f"{source}: {objection}")
-    return parsed, source
+    return source, parsed

@@ -1,26 +1,22 @@
 """Several executors side by side."""
 
-import multiprocessing
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from joincheck.checking import Progress, check
+from joincheck.checking import check
 from joincheck.corpus import ENGINES
+from joincheck.effort import Progress
 from joincheck.errors import JoincheckError
-from joincheck.process import ensure_exit, prepare_process
-from joincheck.report import Report
+from joincheck.report import INTERRUPTED, Report
+from joincheck.splitting.processes import in_own_process
 from joincheck.targets import Target, invocation
 from joincheck_reference.values import Json
 
 COMPARISON_VERSION = 1
-
-T = TypeVar("T")
 
 
 class Note(NamedTuple):
@@ -65,10 +61,13 @@ class Column:
 @dataclass(frozen=True)
 class Comparison:
     columns: list[Column]
+    interrupted: bool = False
 
     @property
     def exit_status(self) -> int:
         """A broken adapter outranks a violation, since the table then lacks a column."""
+        if self.interrupted:
+            return INTERRUPTED
         statuses = {each.report.exit_status if each.report else 2 for each in self.columns}
         return next(status for status in (2, 1, 3, 0) if status in statuses)
 
@@ -90,25 +89,11 @@ def compare(
             columns.append(Column(name, report.saved_to(save_to)))
         except JoincheckError as error:
             columns.append(Column(name, None, str(error)))
+        except KeyboardInterrupt:  # the columns that are done are kept
+            columns += [Column(each, None, "interrupted") for each in list(by_name)[done:]]
+            return Comparison(columns, interrupted=True)
     return Comparison(columns)
 
 
 def named(targets: Iterable[Target]) -> dict[str, Target]:
     return {invocation(target)[-1]: target for target in targets}
-
-
-def in_own_process(job: Callable[[], T]) -> T:
-    """Do it in a fresh process, where no other engine's threads or patches can reach it."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        try:
-            return process.submit(_as_main, job).result()
-        except BrokenProcessPool as error:
-            raise JoincheckError(str(error)) from None
-
-
-def _as_main(job: Callable[[], T]) -> T:
-    prepare_process()
-    try:
-        return job()
-    finally:
-        ensure_exit(0)

@@ -7,18 +7,16 @@ from joincheck.scheduling.explore import Exploration
 SLOW_REPLAYS = 2
 
 
-def needs_confirming(exploration: Exploration, failure: Failure) -> bool:
+def needs_confirming(exploration: Exploration, name: str, crashed: bool) -> bool:
     """Whether a wrong guess at an idle point, or a stall near a deadline, could look like this."""
     if exploration.candidate.transport.exact:
         return False
-    by_idle_points = PROPERTIES[failure.property].needs_idle_points
-    return exploration.setting.has_timeouts or (
-        by_idle_points and not failure.runs[0].history.crash
-    )
+    return exploration.setting.has_timeouts or (PROPERTIES[name].needs_idle_points and not crashed)
 
 
 def stands(exploration: Exploration, failure: Failure) -> bool:
-    for _ in range(SLOW_REPLAYS if needs_confirming(exploration, failure) else 0):
+    crashed = bool(failure.runs[0].history.crash)
+    for _ in range(SLOW_REPLAYS * needs_confirming(exploration, failure.property, crashed)):
         judge = Judge(exploration.setting, exploration.twins)
         for run in exploration.replay((run.schedule for run in failure.runs), slowly=True):
             judge.add(run)

@@ -19,6 +19,14 @@ def prepare_process() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that children are ended too
 
 
+def prepare_child() -> None:
+    from multiprocessing.util import Finalize
+
+    prepare_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # its parent ends it
+    Finalize(None, ensure_exit, [0], exitpriority=0)
+
+
 def ignore_unstarted_coroutines() -> None:
     """Cancelling work before it starts is routine here, and Python warns of it each time."""
     warnings.filterwarnings("ignore", "coroutine .* was never awaited", RuntimeWarning)

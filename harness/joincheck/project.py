@@ -16,7 +16,7 @@ from joincheck_reference.schemas import Schema
 SETTINGS_SCHEMA = Schema(schema_document("settings"))
 REPORTS = ("json", "junit", "markdown", "html")
 _PATHS = ("graph", "corpus", "save_to", "baseline", *REPORTS)
-_COUNTS = {"cases", "orders", "seed"}
+_COUNTS = {"cases", "orders", "seed", "jobs"}
 
 Settings = dict[str, Any]
 """The arguments of `check`, and a file for each of `REPORTS`. What is not set is absent."""

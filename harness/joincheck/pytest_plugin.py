@@ -14,6 +14,7 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
     add("--joincheck-cases", metavar="N", type=int, help="Cases to generate.")
     add("--joincheck-seed", metavar="S", type=int, help="The same seed gives the same report.")
     add("--joincheck-time-budget", metavar="SECONDS", type=float, help="For each executor.")
+    add("--joincheck-jobs", metavar="N", type=int, help="Processes to share each run.")
     add("--joincheck-update-baseline", action="store_true", help="Record the verdicts.")
 
 

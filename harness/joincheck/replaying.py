@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from joincheck import planning, verdicts
 from joincheck.baseline import Baseline
 from joincheck.campaign import Campaign
 from joincheck.candidate import Candidate, with_candidate
 from joincheck.case import Case
 from joincheck.casefile import CaseFile, load_case
-from joincheck.counterexamples import describe
 from joincheck.defaults import DEFAULT_PATIENCE
 from joincheck.documents import files_in
 from joincheck.errors import InputError, suggestion
@@ -21,7 +21,6 @@ from joincheck.properties import PROPERTIES
 from joincheck.report import Replay, Report, Status
 from joincheck.saved import broken, status_of
 from joincheck.scheduling.explore import Reach
-from joincheck.tally import Tally
 from joincheck.targets import Target
 
 
@@ -68,27 +67,27 @@ class _Again:
 
     def run(self, saved: CaseFile, path: Path | None) -> None:
         require_sound(saved, path or "case")
-        planned = self._campaign.fitting(saved, path or "case")
+        planned = planning.fitting(self._campaign.candidate, saved, path or "case")
         if not self._campaign.tally.cases:
             self._campaign.smoke_test()
-        judge = self._campaign.judge(*planned)
-        replay = status_of(judge, saved, path)
+        tally = self._campaign.judge(*planned, only_news=False)
+        replay = status_of(tally, planned.setting.promises, saved, path)
         if replay.status is Status.FIXED:
             replay = replace(replay, failed=tuple(n for n in replay.failed if n not in self._known))
         self._replays.append(replay)
-        tally = Tally.of(judge)
-        others = {name: each for name, each in tally.root_causes().items() if name in replay.failed}
-        for name, each in (tally.sighting_of(saved.property or "") or others).items():
-            if name not in self._found:
-                self._found[name] = replace(describe(each.case, each.failure), file=path)
+        others = [each for name, each in tally.root_causes().items() if name in replay.failed]
+        for each in tally.unexplained(saved.property or "", set())[:1] or others:
+            self._found.setdefault(each.property, replace(each.counterexample(set()), file=path))
 
     def report(self) -> Report:
-        campaign = self._campaign
-        shown = [each for each in campaign.subjects() if each.id in self._found]
-        unshown = campaign.tally.root_causes()
-        subjects = shown or [each for each in campaign.subjects() if each.id not in unshown]
+        candidate, tally = self._campaign.candidate, self._campaign.tally
+        known, unshown = verdicts.subjects(candidate.promises.profile), tally.root_causes()
+        shown = [each for each in known if each.id in self._found]
+        subjects = shown or [each for each in known if each.id not in unshown]
+        if self._found:
+            candidate.transport.vouch()
         complete = all(each.status is not Status.BROKEN for each in self._replays)
-        report = campaign.report(subjects, self._found)
+        report = verdicts.report(candidate.identity, 0, tally, subjects, self._found)
         return replace(report, replayed=tuple(self._replays), complete=complete, is_replay=True)
 
 

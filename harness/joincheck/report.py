@@ -10,6 +10,8 @@ from joincheck_reference import Profile
 from joincheck_reference.values import Json
 
 REPORT_VERSION = 1
+INTERRUPTED = 130
+"""The exit status that shells give to Ctrl-C."""
 
 
 class Verdict(StrEnum):
@@ -140,6 +142,9 @@ class Report:
     """How many cases it set out to run."""
     out_of_time: bool = False
     """The time budget cut the cases or the shrinking short."""
+    interrupted: bool = False
+    shard: Json = None
+    """For one shard of a job: its `number`, `of` how many, and what `merge` needs of it."""
     replayed: tuple[Replay, ...] = ()
     """Saved cases. They count toward no pass, so a verdict does not rest on untracked files."""
     standing: Standing | None = None
@@ -149,6 +154,11 @@ class Report:
     @property
     def target(self) -> str:
         return self.invocation[-1]
+
+    @property
+    def is_partial(self) -> bool:
+        """What it did not see, the rest of the job might have."""
+        return self.interrupted or self.shard is not None
 
     def with_verdict(self, verdict: Verdict) -> list[str]:
         return [name for name, result in self.properties.items() if result.verdict == verdict]
@@ -169,6 +179,8 @@ class Report:
     @property
     def exit_status(self) -> int:
         """With a baseline, a known failure does not count, and any departure from it does."""
+        if self.interrupted:
+            return INTERRUPTED
         if self.standing.departures if self.standing else self.failed:
             return 1
         if self.mishaps or not self.complete:
@@ -187,7 +199,7 @@ class Report:
 
     def to_json(self) -> Json:
         data = {"version": REPORT_VERSION, "target": self.target} | vars(self)
-        del data["invocation"], data["standing"], data["is_replay"]
+        del data["invocation"], data["standing"], data["is_replay"], data["shard"]
         return data | {
             "features": sorted(self.features),
             "properties": {name: each.to_json() for name, each in self.properties.items()},
@@ -195,4 +207,13 @@ class Report:
             "other_failures": list(self.other_failures),
             "replayed": [each.to_json() for each in self.replayed],
             "baseline": self.standing and self.standing.to_json(),
+            "shard": self.shard,
         }
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the `report` of what had been found."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__()
+        self.report = report

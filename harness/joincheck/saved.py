@@ -1,17 +1,15 @@
 """Counterexamples from earlier runs: finding them, and telling what has become of each."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from joincheck.campaign import Campaign
 from joincheck.casefile import CaseFile, load_case
 from joincheck.errors import InputError
-from joincheck.judging.judge import Judge
 from joincheck.properties import PROPERTIES
 from joincheck.report import Replay, Status
+from joincheck.setting import Promises
 from joincheck.tally import Tally
-from joincheck_reference import Graph
+from joincheck.verdicts import why_unsupported
 
 _SAVED_NAME = re.compile(r"(.+)-[0-9a-f]{8}\.json")
 
@@ -22,27 +20,15 @@ def _saved_in(folder: Path) -> list[Path]:
     return [path for path, match in named if match and match[1] in PROPERTIES]
 
 
-def replay_saved(campaign: Campaign, folder: Path, graph: Graph | None) -> Iterator[Replay]:
-    """A damaged file must not stop the run, and those of other executors are passed over."""
+def read_saved(folder: Path) -> tuple[list[tuple[Path, CaseFile]], list[Replay]]:
+    """And the files that are damaged, which must not stop the run."""
+    saved, damaged = [], []
     for path in _saved_in(folder):
         try:
-            saved = load_case(path)
+            saved.append((path, load_case(path)))
         except InputError as error:
-            yield broken(path, error)
-        else:
-            if judge := revisit(campaign, saved, graph):
-                yield status_of(judge, saved, path)
-
-
-def revisit(campaign: Campaign, saved: CaseFile, graph: Graph | None) -> Judge | None:
-    """Run it if it suits the executor, and has the graph that the run keeps, if there is one."""
-    if campaign.given_up or graph not in (None, saved.case.graph):
-        return None
-    try:
-        planned = campaign.fitting(saved, "")
-    except InputError:
-        return None
-    return campaign.judge(*planned, counted=False)
+            damaged.append(broken(path, error))
+    return saved, damaged
 
 
 def broken(path: Path, error: InputError) -> Replay:
@@ -50,21 +36,21 @@ def broken(path: Path, error: InputError) -> Replay:
     return Replay(path, None, Status.BROKEN, why_broken=why)
 
 
-def status_of(judge: Judge, saved: CaseFile, file: Path | None) -> Replay:
-    name, tally = saved.property, Tally.of(judge)
-    if tally.sighting_of(name or ""):
+def status_of(tally: Tally, promises: Promises, saved: CaseFile, file: Path | None) -> Replay:
+    name = saved.property
+    if tally.unexplained(name or "", set()):
         return Replay(file, name, Status.STILL_FAILING)
     others = tuple(tally.root_causes())
     if others and name is None:
         return Replay(file, name, Status.FAILS, others)
-    if others and name not in judge.exercised:  # the other failure may be all that hides it
+    if others and name not in tally.exercised:  # the other failure may be all that hides it
         return Replay(file, name, Status.STILL_FAILING, others)
-    if judge.unjudged or not judge.runs:
+    if tally.unjudged or not tally.runs:
         return Replay(
             file, name, Status.BROKEN, others, "a run was lost, or was not followed to its end"
         )
     if name is None:
         return Replay(file, name, Status.PASSES)
-    if name in PROPERTIES and (why := tally.why_unsupported(PROPERTIES[name])):
+    if name in PROPERTIES and (why := why_unsupported(tally, promises, PROPERTIES[name])):
         return Replay(file, name, Status.BROKEN, others, f"{name} is unsupported: {why}")
     return Replay(file, name, Status.FIXED, others)

@@ -26,6 +26,8 @@ class Promises(NamedTuple):
     forms: Forms = ()
     apart: frozenset[frozenset[str]] = frozenset()
     """Features that it has, but not together."""
+    slow: bool = False
+    """Each run is costly, so by default a case gets fewer."""
 
 
 class Setting:

@@ -24,7 +24,7 @@ from joincheck.reports.terminal import closing_lines, plain
 from joincheck.reports.text import error_text
 from joincheck.targets import Target
 
-_OPTIONS = "preset", "cases", "seed", "time_budget", "update_baseline"
+_OPTIONS = "preset", "cases", "seed", "time_budget", "jobs", "update_baseline"
 _NOT_JUDGED = Outcome(Kind.SKIPPED, "not selected, or not of this executor's profile")
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import joincheck_reference
-from joincheck.checking import Progress
 from joincheck.corpus import directed_cases, directed_settings
+from joincheck.effort import Progress
 from joincheck.errors import InputError
 from joincheck.setting import Promises
 from joincheck.targets import invocation

@@ -10,6 +10,7 @@ from itertools import chain
 from math import inf
 from typing import NamedTuple
 
+from joincheck import planning, verdicts
 from joincheck.campaign import Campaign
 from joincheck.candidate import Candidate, with_candidate
 from joincheck.defaults import DEFAULT_SEED
@@ -83,22 +84,24 @@ def _judge(
 ) -> None:
     campaign = Campaign(candidate, trial.effort.seed, Reach())
     tally = campaign.tally
-    counted = {each.id for each in campaign.subjects(trial.effort.only)}
+    counted = {each.id for each in verdicts.subjects(candidate.promises.profile, trial.effort.only)}
     killers = {trial.breaks} if trial.breaks else counted
-    directed = campaign.directed()
-    count = campaign.case_count(trial.effort.cases)
+    directed = planning.directed(candidate)
+    count = candidate.transport.default_cases if trial.effort.cases is None else trial.effort.cases
     numbers = dict.fromkeys([*trial.first, *range(len(directed))])
     directed = [directed[number] for number in numbers if number < len(directed)]
     last = inf
     started = time.perf_counter()
     campaign.smoke_test()
-    for planned in chain(directed, campaign.generated(count)):
+    for planned in chain(
+        directed, map(planning.generator(candidate, trial.effort.seed), range(count))
+    ):
         still_alive()
         if result.coverage:
             result.coverage.case = tally.cases
         campaign.judge(*planned)
-        if campaign.mishaps:
-            raise JoincheckError(campaign.mishaps[0].message)
+        if tally.mishaps:
+            raise JoincheckError(tally.mishaps[0].message)
         if not killers & {*result.properties}:
             result.cases, result.seconds = tally.cases, time.perf_counter() - started
             result.properties = list(tally.root_causes())
@@ -112,10 +115,10 @@ def _judge(
     if failed:
         candidate.transport.vouch()
     result.properties = list(failed)
-    failures = [each.failure for name, each in failed.items() if name in killers]
+    failures = [each for name, each in failed.items() if name in killers]
     if failures:
-        crashed = not trial.breaks and all(each.runs[0].history.crash for each in failures)
+        crashed = not trial.breaks and all(each.lead and each.lead.crashed for each in failures)
         result.kill = Kill.CRASH if crashed else Kill.PROPERTY
-        result.detail = failures[0].violation.message
+        result.detail = failures[0].counterexample(set()).message
     elif tally.unjudged and not trial.breaks:
         result.kill, result.detail = Kill.TIMEOUT, "a run neither ended nor came to rest"

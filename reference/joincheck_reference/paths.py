@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from .values import Json, State
 
-ABSENT: Json = object()
+ABSENT: Json = ...
 """What `read` gives for a path that the state does not hold. `None` is a value."""
 
 

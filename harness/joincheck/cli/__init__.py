@@ -11,6 +11,7 @@ from joincheck.cli.compare import compare
 from joincheck.cli.diff import diff
 from joincheck.cli.experiment import experiment
 from joincheck.cli.explain import explain
+from joincheck.cli.merge import merge
 from joincheck.cli.mutate import mutate
 from joincheck.cli.replay import promote, replay
 from joincheck.cli.run import run
@@ -26,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog="Exit status: 0 conforms, 1 violation, 2 wrong call, bad file or broken adapter, "
-    "3 nothing could be judged.",
+    "3 nothing could be judged, 130 interrupted.",
 )
 
 
@@ -49,6 +50,7 @@ def root(
 
 for command in (
     run,
+    merge,
     replay,
     promote,
     explain,

@@ -8,6 +8,7 @@ from joincheck.cli.options import (
     TARGET_HELP,
     Cases,
     HtmlFile,
+    Jobs,
     JsonFile,
     MarkdownFile,
     SaveTo,
@@ -26,6 +27,7 @@ def compare(
     command: Annotated[list[str] | None, Option(metavar="COMMAND", help=COMMAND_HELP)] = None,
     cases: Cases = None,
     seed: Seed = DEFAULT_SEED,
+    jobs: Jobs = None,
     save_to: SaveTo = DEFAULT_FOLDER,
     json_file: JsonFile = None,
     markdown: MarkdownFile = None,
@@ -43,7 +45,7 @@ def compare(
     everyone: list[Target] = [*(targets or ()), *map(Command, command or ())]
     with progress_bar() as progress:
         result = comparing.compare(
-            everyone, cases=cases, seed=seed, save_to=save_to, progress=progress
+            everyone, cases=cases, seed=seed, jobs=jobs or 1, save_to=save_to, progress=progress
         )
     publish(
         lambda: comparison.print_comparison(result),

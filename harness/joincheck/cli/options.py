@@ -45,6 +45,16 @@ BaselineFile = Annotated[
     Path | None,
     Option("--baseline", metavar="FILE", dir_okay=False, help="Known failures, as JSON or YAML."),
 ]
+UpdateBaseline = Annotated[
+    bool, Option("--update-baseline", help="Record this run's verdicts in the baseline.")
+]
+Jobs = Annotated[
+    int | None, Option(metavar="N", min=1, help="Processes to share the work.  [default: 1]")
+]
+JunitFile = Annotated[
+    Path | None,
+    Option("--junit", metavar="FILE", dir_okay=False, help="Write the report as JUnit XML."),
+]
 NoConfig = Annotated[bool, Option("--no-config", help="Ignore [tool.joincheck] in pyproject.toml.")]
 JsonFile = Annotated[
     Path | None, Option("--json", metavar="FILE", dir_okay=False, help="Write the report as JSON.")

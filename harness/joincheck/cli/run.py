@@ -1,7 +1,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Option
 
 from joincheck.cli.options import (
@@ -12,13 +11,16 @@ from joincheck.cli.options import (
     Cases,
     CommandLine,
     HtmlFile,
+    Jobs,
     JsonFile,
+    JunitFile,
     MarkdownFile,
     NoConfig,
     Only,
     TargetName,
+    UpdateBaseline,
 )
-from joincheck.cli.shared import as_json, as_page, file_of, project_settings, protect, publish
+from joincheck.cli.shared import conclude, file_of, project_settings, protect
 from joincheck.defaults import DEFAULT_FOLDER, DEFAULT_ORDERS
 from joincheck.effort import Preset
 
@@ -50,24 +52,28 @@ def run(
         list[Path] | None, Option(metavar="PATH", help="Also run this case or folder. Repeatable.")
     ] = None,
     baseline: BaselineFile = None,
-    update_baseline: Annotated[
-        bool, Option("--update-baseline", help="Record this run's verdicts in the baseline.")
-    ] = False,
+    update_baseline: UpdateBaseline = False,
     save_to: Annotated[Path | None, SAVE_TO] = None,
     patience: Annotated[float | None, PATIENCE] = None,
-    json_file: JsonFile = None,
-    junit: Annotated[
-        Path | None, Option(metavar="FILE", dir_okay=False, help="Write the report as JUnit XML.")
+    jobs: Jobs = None,
+    shard: Annotated[
+        str | None, Option(metavar="I/N", help="Run only this share, for `joincheck merge`.")
     ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+    ] = None,
+    json_file: JsonFile = None,
+    junit: JunitFile = None,
     markdown: MarkdownFile = None,
     html: HtmlFile = None,
     no_config: NoConfig = False,
 ) -> None:
     """Judge an executor on directed and generated cases."""
-    from joincheck.checking import NotWritten, check
+    from joincheck.checking import check
     from joincheck.documents import files_in
     from joincheck.project import REPORTS
     from joincheck.reports.terminal import progress_bar
+    from joincheck.splitting.shards import Shard
 
     settings = project_settings(
         target,
@@ -85,6 +91,9 @@ def run(
         baseline=baseline,
         save_to=save_to,
         patience=patience,
+        jobs=jobs,
+        shard=shard,
+        cluster=cluster,
         json=json_file,
         junit=junit,
         markdown=markdown,
@@ -92,27 +101,13 @@ def run(
     )
     settings.setdefault("save_to", DEFAULT_FOLDER)
     files = {name: settings.pop(name, None) for name in REPORTS}
+    if shard is not None and json_file is None:  # each shard needs a file of its own
+        files["json"] = settings["save_to"] / "shard-{}-of-{}.json".format(*Shard.parse(shard))
     inputs = [file_of(settings["target"]), *files_in(settings.get("corpus", ()))]
     protect(files.values(), [*inputs, settings.get("graph"), settings.get("baseline")])
-    try:
+
+    def judge() -> "Report":
         with progress_bar() as progress:
-            report = check(**settings, update_baseline=update_baseline, progress=progress)
-    except NotWritten as error:  # a folder that cannot be written must not cost what was found
-        _publish(error.report, files)
-        raise
-    _publish(report, files)
-    raise typer.Exit(report.exit_status)
+            return check(**settings, update_baseline=update_baseline, progress=progress)
 
-
-def _publish(report: "Report", files: dict[str, Path | None]) -> None:
-    from joincheck.reports.junit import junit
-    from joincheck.reports.markdown import markdown
-    from joincheck.reports.terminal import print_report
-
-    publish(
-        lambda: print_report(report),
-        (files["json"], as_json(report)),
-        (files["junit"], lambda: junit(report)),
-        (files["markdown"], lambda: markdown(report)),
-        (files["html"], as_page(report)),
-    )
+    conclude(judge, files)

@@ -5,6 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+import typer
+
 from joincheck.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,6 +65,36 @@ def publish(show: Callable[[], None], *files: tuple[Path | None, Callable[[], st
             if path:
                 afterwards.callback(write, path, render)
         show()
+
+
+def conclude(judge: Callable[[], "Report"], files: dict[str, Path | None]) -> None:
+    """Neither Ctrl-C nor a folder that cannot be written costs what was found."""
+    from joincheck.keeping import NotWritten
+    from joincheck.report import Interrupted
+
+    try:
+        report = judge()
+    except Interrupted as interrupt:
+        report = interrupt.report
+    except NotWritten as error:
+        _publish_report(error.report, files)
+        raise
+    _publish_report(report, files)
+    raise typer.Exit(report.exit_status)
+
+
+def _publish_report(report: "Report", files: dict[str, Path | None]) -> None:
+    from joincheck.reports.junit import junit
+    from joincheck.reports.markdown import markdown
+    from joincheck.reports.terminal import print_report
+
+    publish(
+        lambda: print_report(report),
+        (files["json"], as_json(report)),
+        (files["junit"], lambda: junit(report)),
+        (files["markdown"], lambda: markdown(report)),
+        (files["html"], as_page(report)),
+    )
 
 
 def as_json(result: Reportable) -> Callable[[], str]:

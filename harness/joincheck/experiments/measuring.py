@@ -1,6 +1,5 @@
 """Runs every workflow, condition and trial of a corpus on one executor."""
 
-from joincheck.campaign import MAX_MISHAPS
 from joincheck.candidate import Candidate, with_candidate
 from joincheck.counterexamples import summary_of
 from joincheck.errors import Mishap
@@ -10,6 +9,7 @@ from joincheck.experiments.observations import Cell, Measurements, Observation, 
 from joincheck.experiments.trials import Trial, trials_of
 from joincheck.judging.observe import Run
 from joincheck.running.history import Finish
+from joincheck.tally import MAX_MISHAPS
 from joincheck.targets import Target
 from joincheck_reference.values import thaw
 
@@ -34,7 +34,11 @@ class _Bench:
         transport = candidate.transport
         transport.vouch()
         return Measurements(
-            candidate.name, candidate.invocation, cells, transport.version, not transport.exact
+            candidate.name,
+            candidate.identity.invocation,
+            cells,
+            transport.version,
+            not transport.exact,
         )
 
     def _cell(self, workflow: Workflow, condition: str, trials: list[Trial]) -> Cell:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from joincheck.checking import Progress
-from joincheck.comparing import in_own_process, named
+from joincheck.comparing import named
+from joincheck.effort import Progress
 from joincheck.errors import JoincheckError
 from joincheck.experiments.analysis import Group, analyse
 from joincheck.experiments.measuring import measure
 from joincheck.experiments.model import Corpus, Workflow
 from joincheck.experiments.observations import Cell, Measurements, Result
 from joincheck.experiments.screening import screen
+from joincheck.splitting.processes import in_own_process
 from joincheck.targets import Target, invocation
 
 

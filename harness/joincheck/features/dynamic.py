@@ -72,8 +72,9 @@ def grown(
     return first_valid(graph, (each for each in options if each != graph))
 
 
-def failing(case: Case, node: Node, only: str | None = None) -> Case:
-    """The node writes and then fails, as often as it is tried. In a later lap it succeeds."""
-    writes = Values(case.graph).writes(node, 0)
-    failures = (Answer(writes, Act.FAIL, only=only),) * (node.retries + 1)
+def failing(case: Case, node: Node, only: str | None = None, times: int | None = None) -> Case:
+    """The node times out or fails after writing, as often as it is tried. A later lap succeeds."""
+    failure = Answer(Values(case.graph).writes(node, 0), Act.FAIL, only=only)
+    failure = Answer({}, Act.HANG) if node.timeout_ms and not only else failure
+    failures = (failure,) * (node.retries + 1 if times is None else times)
     return replace(case, steps={**case.steps, node.id: failures + case.steps[node.id]})

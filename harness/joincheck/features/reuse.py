@@ -21,6 +21,8 @@ class Reuse(DynamicFeature):
         joined = parents_of_joins(case.graph)  # a half-filled join is the likeliest leftover
         nodes = [node for node in nodes if node.id in joined and which < 30] or nodes
         case = failing(case, nodes[which % len(nodes)], OTHER_RUN) if fails and nodes else case
+        for node in (each for each in nodes if each.retries and not fails):
+            case = failing(case, node, OTHER_RUN, node.retries)  # a count of retries may leak
         return replace(case, events=(*case.events, Event.AFTER_ANOTHER_RUN))
 
     def scripted_in(self, case: Case) -> bool:

@@ -1,6 +1,6 @@
 """Draws numbered examples from a strategy, outside any test."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from random import Random
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 T = TypeVar("T")
 
 
-def sample(strategy: st.SearchStrategy[T], seed: int, numbers: Iterable[int]) -> Iterator[T]:
+def sampler(strategy: st.SearchStrategy[T], seed: int) -> Callable[[int], T]:
     """Each example depends on the seed and its own number alone.
 
     Hypothesis's own search would also depend on the examples before it, and on the constants in
@@ -24,9 +24,12 @@ def sample(strategy: st.SearchStrategy[T], seed: int, numbers: Iterable[int]) ->
         pass
 
     fuzzed: Any = collect
-    for number in numbers:
+
+    def draw(number: int) -> T:
         entropy, size = Random(f"{seed}/{number}"), 4096
         while not drawn:  # until the bytes are enough for the example that they describe
             fuzzed.hypothesis.fuzz_one_input(entropy.randbytes(size))
             size *= 2
-        yield drawn.pop()
+        return drawn.pop()
+
+    return draw

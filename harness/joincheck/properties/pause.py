@@ -36,6 +36,9 @@ class PauseAnswer(DynamicProperty):
         exercised = False
         for name, activation in run.activations.items():
             node = activation.node
+            if node.kind is Kind.QUESTION and node.index and name in run.skipped:
+                message = f"{name} was asked, and the list has no such item"
+                return Violation(message, unless("map-items", "dependency-order", "loop-bound"))
             for attempt in (e for e in activation.attempts if node.asks and e.started < until):
                 given = attempt.extras.get(ANSWERS, ABSENT)
                 if run.cleared(node.depends_on) > attempt.started:

@@ -43,6 +43,8 @@ def _outcome(report: Report, name: str) -> Outcome:
         return Outcome(
             Kind.KNOWN, printable(report.known[name]), plain(failure_lines(report, name))
         )
+    if report.interrupted and result.verdict is not Verdict.UNSUPPORTED:
+        return Outcome(Kind.BROKEN, "the run was interrupted", "\n".join(summary.remarks(report)))
     if result.verdict is Verdict.PASS:
         return Outcome(Kind.PASSED, summary.evidence(result))
     why = f"{result.verdict}: {result.reason}"

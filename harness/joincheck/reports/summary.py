@@ -7,7 +7,7 @@ from joincheck.features import FEATURES
 from joincheck.features.base import FurtherFeature
 from joincheck.features.dynamic import DynamicFeature
 from joincheck.properties import PROPERTIES
-from joincheck.report import Change, PropertyResult, Report, Verdict
+from joincheck.report import INTERRUPTED, Change, PropertyResult, Report, Verdict
 from joincheck.reports.text import count
 
 MAX_UNSUPPORTED_ROWS = 3
@@ -23,9 +23,13 @@ def headline(report: Report) -> str:
     good, bad = "conforms", "does not conform"
     if report.is_replay:
         good, bad = "passes what was replayed", "fails what was replayed"
+    elif report.shard:
+        where = "in shard {number}/{of}".format_map(report.shard)
+        good, bad = f"has no {'new ' * bool(report.standing)}failure {where}", f"fails {where}"
     elif report.standing:
         good, bad = "matches its baseline", "departs from its baseline"
-    return (good, bad, "broke down", "could not be judged")[report.exit_status]
+    others = {2: "broke down", 3: "could not be judged", INTERRUPTED: "was interrupted"}
+    return ({0: good, 1: bad} | others)[report.exit_status]
 
 
 def totals(report: Report) -> str:
@@ -85,11 +89,14 @@ def remarks(report: Report) -> Iterator[str]:
         counts = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items()))
         yield f"Replayed {count(statuses.total(), 'saved case')}: {counts}."
     yield from (f"{e.file} is broken: {e.why_broken}" for e in report.replayed if e.why_broken)
-    if report.out_of_time:
+    if report.out_of_time or report.interrupted:
         cut = f"after {report.cases:,} of {count(report.planned, 'case')}"
         when = cut if report.cases < report.planned else "after the last case had begun"
         shrinking = " A counterexample may not be minimal." if report.failed else ""
-        yield f"The time budget ran out {when}.{shrinking}"
+        what = "It was interrupted" if report.interrupted else "The time budget ran out"
+        yield f"{what} {when}.{shrinking}"
+    if report.shard:
+        yield "This is one shard. `joincheck merge` gives the verdicts of the whole run."
     yield from _on_the_baseline(report)
 
 
@@ -104,8 +111,8 @@ def _on_the_baseline(report: Report) -> Iterator[str]:
         yield f"Updated {standing.file}: {'; '.join(parts) or 'no verdict changed'}."
         if kinds[Change.NEW_FAILURE]:
             yield "Give each new failure its reason there."
-    elif report.mishaps:
-        yield f"{standing.file} is never updated by a run that broke down."
+    elif report.mishaps or report.interrupted:
+        yield f"{standing.file} is never updated by a run that broke down or was interrupted."
     elif standing.departures:
         yield f"If this is intended, record it in {standing.file} with --update-baseline."
     elif gained_names := ", ".join(kinds[Change.GAINED]):

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from rich.text import Text
 
-from joincheck import checking
+from joincheck import effort
 from joincheck.report import Report, Verdict
 from joincheck.reports import summary, words
 from joincheck.reports.text import printable
@@ -21,14 +21,14 @@ STYLES = {
     Verdict.INCONCLUSIVE: "yellow",
 }
 
-TONES = {0: "bold green", 1: "bold red", 2: "bold yellow", 3: "bold yellow"}
+TONES = {0: "bold green", 1: "bold red", 2: "bold yellow", 3: "bold yellow", 130: "bold yellow"}
 """By exit status."""
 
 Cell = str | Text
 
 
 @contextmanager
-def progress_bar() -> Iterator[checking.Progress]:
+def progress_bar() -> Iterator[effort.Progress]:
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     # No refreshing thread: it would look like one of the executor's.

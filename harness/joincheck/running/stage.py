@@ -69,7 +69,10 @@ class Stage:
 
     def start(self, node: str, inputs: Json) -> Attempt:
         if not isinstance(node, str) or node not in self._nodes:
-            raise AdapterError(f"world.call needs the id of a node, and got {abbreviated(node)}")
+            hint = f". It is mapped: call {node}[0] and so on" * (f"{node}[0]" in self._nodes)
+            raise AdapterError(
+                f"world.call needs the id of a node, and got {abbreviated(node)}{hint}"
+            )
         frozen = snapshot(inputs, "the inputs given to world.call")
         declared = self._nodes[node]
         number = self.calls[node] = self.calls[node] + 1

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from math import inf
 from random import Random
-from time import monotonic
+from time import time
 from typing import NamedTuple
 
 from joincheck.candidate import Candidate
 from joincheck.case import Gate, Move, Schedule
-from joincheck.defaults import DEFAULT_ORDERS
+from joincheck.defaults import DEFAULT_ORDERS, FEW_ORDERS
 from joincheck.judging.observe import Run
 from joincheck.judging.twins import Twin, twin_settings
 from joincheck.running.driver import Chooser
@@ -21,6 +22,9 @@ from joincheck.setting import Setting
 
 MAX_COVERED_NODES = 48
 """Planning a cover takes cubic time, so larger graphs get random priorities instead."""
+
+SPARING_COVER = 3
+"""With few orders, the runs of a cover: about enough for each order of each pair."""
 
 RANDOM_GROUPINGS = 2
 OVERLAPPINGS = 3
@@ -35,10 +39,10 @@ class Reach(NamedTuple):
     keep_graph: bool = False
     """The graph is the user's: neither its worker count nor its shape may vary."""
     until: float = inf
-    """When the time budget ends, on the monotonic clock."""
+    """When the time budget ends, on the wall clock."""
 
-    def is_out_of_time(self, spare_seconds: float = 0) -> bool:
-        return monotonic() + spare_seconds >= self.until
+    def is_out_of_time(self) -> bool:
+        return time() >= self.until
 
 
 class Exploration:
@@ -57,6 +61,7 @@ class Exploration:
             and not any(map(limited.issuperset, setting.promises.apart))
         )
         self._had_a_choice = False
+        self._is_sparing = reach.orders <= FEW_ORDERS
 
     def runs(self) -> Iterator[Run]:
         runs = self._all_runs()
@@ -89,7 +94,8 @@ class Exploration:
         if self._had_a_choice:
             yield self._sampled(choosers.all_at_once, self._workers)
             yield self._sampled(choosers.all_at_once_reversed, self._workers)
-            for _ in range(RANDOM_GROUPINGS if len(self.setting.nodes) > 2 else 0):
+            has_groups = len(self.setting.nodes) > 2 and not self._is_sparing
+            for _ in range(RANDOM_GROUPINGS * has_groups):
                 yield self._sampled(choosers.in_random_groups(self._random), self._workers)
         graph = self.setting.case.graph
         most = min(len(graph.nodes) - 1, graph.limits.get("max_parallel", len(graph.nodes)))
@@ -138,12 +144,12 @@ class Exploration:
             yield run
             seen.append(run)
             # The estimate is rough: give up at once only where there are clearly too many.
-            if count == 0 and tree.estimated_size() > 2 * self._orders:
+            if count == 0 and tree.estimated_size() > self._orders * (2 - self._is_sparing):
                 break
             if not tree.advance():
                 self.exhausted = True
                 return
-        yield from self._cover(seen)
+        yield from islice(self._cover(seen), SPARING_COVER if self._is_sparing else None)
 
     def _cover(self, seen: list[Run]) -> Iterator[Run]:
         if len(self.setting.nodes) > MAX_COVERED_NODES:

@@ -1,6 +1,6 @@
 """What the harness needs of a transport."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from joincheck.defaults import DEFAULT_CASES
@@ -42,9 +42,10 @@ class Transport:
         """Leave nothing running."""
 
 
-def read_promises(
-    owner: str, features: object, profile: Json, shared_state: object, forms: Json, apart: Json
-) -> Promises:
+def read_promises(owner: str, declared: Callable[[str, Json], Json]) -> Promises:
+    """`declared` gives what the adapter says under a name, or else the default."""
+    features, profile = declared("features", None), declared("profile", Profile.FAIL_CLOSED)
+    forms, apart = declared("forms", {}), declared("apart", ())
     if isinstance(features, str) or not isinstance(features, Iterable):
         raise AdapterError(
             f"{owner}.features must be a class attribute that holds a set of names, "
@@ -71,7 +72,8 @@ def read_promises(
         raise AdapterError(f"{owner}.apart must be a list of sets of features: {apart!r}")
     own_forms = tuple((key, tuple(each)) for key, each in forms.items())
     never = frozenset(map(frozenset, apart))
-    return Promises(names, Profile(profile), bool(shared_state), own_forms, never)
+    is_shared, is_slow = bool(declared("shared_state", True)), bool(declared("slow", False))
+    return Promises(names, Profile(profile), is_shared, own_forms, never, is_slow)
 
 
 def _are_names(value: Json, kind: tuple[type, ...] = _MANY) -> bool:

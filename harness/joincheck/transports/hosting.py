@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from functools import partial
 from importlib import metadata
 from typing import Any, Protocol
 
@@ -11,7 +12,6 @@ from joincheck.errors import AdapterError, Mishap, StepFailed, describe_exceptio
 from joincheck.running.history import Attempt
 from joincheck.running.signals import Signal
 from joincheck.transports.base import Transport, read_promises
-from joincheck_reference import Profile
 from joincheck_reference.values import Json, State, clone
 
 _OTHER_LOOP = re.compile("to a different (event )?loop")
@@ -42,14 +42,7 @@ class PythonTransport(Transport):
         except TypeError:
             raise AdapterError(f"{adapter.__name__} needs `def __init__(self, graph)`") from None
         self.adapter, self.patience = adapter, patience
-        self.promises = read_promises(
-            adapter.__name__,
-            getattr(adapter, "features", None),
-            getattr(adapter, "profile", Profile.FAIL_CLOSED),
-            getattr(adapter, "shared_state", True),
-            getattr(adapter, "forms", {}),
-            getattr(adapter, "apart", ()),
-        )
+        self.promises = read_promises(adapter.__name__, partial(getattr, adapter))
         package = getattr(adapter, "package", None)
         self.version = (
             next((d.version for d in metadata.distributions(name=package)), None)

@@ -14,7 +14,6 @@ from joincheck.targets import NODE_FOLDER
 from joincheck.transports.base import Transport, read_promises
 from joincheck.transports.child import Child, ChildError, quote
 from joincheck.transports.protocol import decode_event, encode_command
-from joincheck_reference import Profile
 from joincheck_reference.values import Json, State
 
 START_UP_FACTOR = 6
@@ -39,9 +38,7 @@ class Remote(Transport):
     def _greet(self, hello: Json) -> None:
         if hello["type"] != "hello":
             raise ChildError('did not begin with "hello"')
-        profile, shared = hello.get("profile", Profile.FAIL_CLOSED), hello.get("shared_state", True)
-        forms, apart = hello.get("forms", {}), hello.get("apart", [])
-        self.promises = read_promises("it", hello["features"], profile, shared, forms, apart)
+        self.promises = read_promises("it", hello.get)
         self.version = hello.get("version")
 
     def execution(self, stage: Stage, graph: Json, request: State, salt: int) -> Execution:

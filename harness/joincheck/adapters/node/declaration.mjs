@@ -4,7 +4,8 @@ import { AdapterError } from "./errors.mjs";
 import { isObject, show } from "./values.mjs";
 
 /** What goes into `hello`. A `Set` is as good as a list. */
-export function declarationOf({ name, features, forms, apart, profile, version, shared_state }) {
+export function declarationOf(adapter) {
+  const { name, features, forms, apart, profile, version, shared_state, slow } = adapter;
   const refuse = (shape, value) => {
     throw new AdapterError(`${name} needs \`static ${shape}\`, not ${show(value)}`);
   };
@@ -16,7 +17,7 @@ export function declarationOf({ name, features, forms, apart, profile, version, 
     refuse("apart = [[...]]", apart);
   }
   return JSON.parse(
-    JSON.stringify({ features, forms, apart, profile, version, shared_state }, setsAsLists),
+    JSON.stringify({ features, forms, apart, profile, version, shared_state, slow }, setsAsLists),
   );
 }
 

@@ -1,0 +1,1 @@
+"""One job, as numbered cases that any number of processes, shards or machines can share."""
