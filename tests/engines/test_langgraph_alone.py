@@ -181,10 +181,10 @@ def paused_in_a_handler():
     return graph
 
 
-def test_the_question_of_a_handler_is_missing_from_the_snapshot():
-    """Confirms pause-resume."""
+def test_the_snapshot_lists_the_answered_question_and_not_that_of_the_handler():
+    """Confirms pause-answer."""
     snapshot = paused_in_a_handler().get_state({"configurable": {"thread_id": "1"}})
-    assert "Refund?" not in [each.value for each in snapshot.interrupts]
+    assert [each.value for each in snapshot.interrupts] == ["Pay?"]
 
 
 def test_the_answered_question_of_a_failed_node_still_counts_as_pending():
