@@ -43,7 +43,7 @@ class AnswersAreMatchedByPosition(_Pausing):
         self.waiting: list[asyncio.Future[Writes]] = []
 
     async def ask(self, question: Node) -> Writes:
-        self.waiting.append(own := asyncio.Future())
+        self.waiting.append(own := asyncio.Future[Writes]())
         reply = await super().ask(question)
         self.waiting.pop(0).set_result(reply)
         return await own
