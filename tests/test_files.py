@@ -10,8 +10,10 @@ from joincheck.casefile import load_case, load_graph
 from joincheck.corpus import DIRECTED, load_corpus
 from joincheck.documents.limits import MAX_BYTES
 from joincheck.files import write_json
+from joincheck_reference.schemas import GRAPH_SCHEMA
 
 EXAMPLE = ROOT / "docs/examples/reply.json"
+MOST = GRAPH_SCHEMA.document["properties"]["nodes"]["maxItems"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -40,7 +42,7 @@ def graph_text(*nodes, **fields):
         (graph_text(node("a", depends=["b"])), "nodes[0]: Additional properties"),
         (graph_text(node("a", on_failure="Block")), "nodes[0].on_failure: 'Block' is not one of"),
         (graph_text(node("a", "x..y")), "nodes[0].writes[0]: 'x..y' is not a path"),
-        (graph_text(*(node(f"n{i}") for i in range(1001))), "more than 1000 entries"),
+        (graph_text(*(node(f"n{i}") for i in range(MOST + 1))), f"more than {MOST} entries"),
         (graph_text(node("a", after="b")), "node 'a' depends on a node that is not declared"),
         (graph_text(node("a", "x x.y")), "writes both 'x' and 'x.y'"),
         (graph_text(node("a"), postconditions=[{"$ref": "other.json"}]), "postconditions[0]: $ref"),

@@ -14,6 +14,7 @@ from joincheck.documents.limits import MAX_NESTING, QUOTED, too_deep, too_deep_a
 from joincheck_reference.values import Json, freeze
 
 _TOKEN = re.compile(rf"(?P<scalar>{QUOTED}|[-+.\w]{{3,}})(?P<colon>\s*+:)?|[{{}}]")
+_DOUBTFUL = re.compile(r"\\u|\d{16}|\d[eE]|NaN|Infinity")
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _value_at = json.JSONDecoder().raw_decode
 
@@ -98,7 +99,7 @@ def _faults(text: str) -> Iterator[tuple[int, str]]:
             keys.append(set())
         elif token[0] == "}":
             keys.pop()
-        elif cause := _scalar_fault(token["scalar"]):
+        elif _DOUBTFUL.search(token[0]) and (cause := _scalar_fault(token["scalar"])):
             yield token.start(), cause
         elif token["colon"] and keys:
             if (key := json.loads(token["scalar"])) in keys[-1]:

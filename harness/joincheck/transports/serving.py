@@ -3,7 +3,8 @@
 import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
+from contextlib import closing
 from math import inf
 
 import orjson
@@ -128,16 +129,8 @@ def serve(target: str) -> None:
 
 
 def _commands() -> Iterator[Json]:
-    is_running = False
-    while line := sys.stdin.buffer.readline(MAX_BYTES + 1):
-        if line.isspace():
-            continue
-        command = decode_command(line)
-        if is_running == (command["type"] == "run"):
-            when = "in the middle of" if is_running else "outside"
-            raise InputError(f'the harness sent "{command["type"]}" {when} a run')
-        is_running = command["type"] != "end"
-        yield command
+    lines = iter(lambda: sys.stdin.buffer.readline(MAX_BYTES + 1), b"")
+    return (decode_command(line) for line in lines if not line.isspace())
 
 
 def replies(target: str) -> Iterator[list[Json]]:
@@ -145,25 +138,48 @@ def replies(target: str) -> Iterator[list[Json]]:
     if not (isinstance(adapter, type) and is_async(adapter)):
         raise AdapterError("only a Python adapter with an `async def run` can be served")
     transport = InProcess(adapter, patience=inf)  # the harness watches for a hang
-    features, profile, shared_state, forms, apart = transport.promises
+    features, profile, shared_state, forms, apart, slow = transport.promises
     hello = {"type": "hello", "protocol": PROTOCOL_VERSION, "features": sorted(features)}
-    hello |= {"forms": dict(forms), "apart": sorted(map(sorted, apart))}
+    hello |= {"forms": dict(forms), "apart": sorted(map(sorted, apart)), "slow": slow}
     yield [hello | {"profile": profile, "shared_state": shared_state, "version": transport.version}]
-    for command in _commands():
-        match command["type"]:
-            case "run":
-                relay = Relay(command, features)
-                run = LoopRun(
-                    transport, relay, command["graph"], command["request"], command.get("salt", 0)
-                )
-                run.begin()
-            case "answer":
-                run.open(tuple(map(relay.answer, command["answers"])))
-            case "advance":
-                run.advance(command["now_ms"])
-            case "end":
-                relay.report_reread()
-                run.close()
-        timer = run.next_timer_ms()
-        yield [*relay.events, {"type": "idle", "next_timer_ms": None if timer == inf else timer}]
-        relay.events.clear()
+    commands = _commands()
+    for first in commands:
+        if first["type"] != "run":
+            raise InputError(f'the harness sent "{first["type"]}" outside a run')
+        yield from _replies_in_a_run(transport, first, commands)
+
+
+def _replies_in_a_run(
+    transport: InProcess, first: Json, commands: Iterator[Json]
+) -> Iterator[list[Json]]:
+    if not isinstance(first["graph"].get("nodes") or [], Sized):
+        raise InputError('the harness sent a graph whose "nodes" is not a list')
+    relay = Relay(first, transport.promises.features)
+    run = LoopRun(transport, relay, first["graph"], first["request"], int(first.get("salt", 0)))
+    with closing(run):
+        run.begin()
+        yield _reply(relay, run)
+        for command in commands:
+            match command["type"]:
+                case "run":
+                    raise InputError('the harness sent "run" in the middle of a run')
+                case "answer":
+                    gates = tuple(map(relay.answer, command["answers"]))
+                    if any(run.gates[each].done() for each in gates if each in run.gates):
+                        raise InputError("the harness answered a call that was cancelled")
+                    run.open(gates)
+                case "advance":
+                    run.advance(command["now_ms"])
+                case "end":
+                    relay.report_reread()
+                    break
+            yield _reply(relay, run)
+        else:
+            return
+    yield _reply(relay, run)
+
+
+def _reply(relay: Relay, run: LoopRun) -> list[Json]:
+    events, timer = relay.events.copy(), run.next_timer_ms()
+    relay.events.clear()
+    return [*events, {"type": "idle", "next_timer_ms": None if timer == inf else timer}]
