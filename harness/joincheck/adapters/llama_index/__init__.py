@@ -43,6 +43,7 @@ class LlamaIndex:
     package = "llama-index-workflows"
     features = installed.FEATURES
     forms = installed.FORMS
+    apart = [{"reload", "reuse"}, {"reload", "overlap"}]  # a reloaded run leaves the instance
 
     def __init__(self, graph: dict[str, Any]) -> None:
         self.graph = graph
