@@ -1,0 +1,1 @@
+"""`make bench`: joincheck beside other schedule explorers, in CPU time."""
