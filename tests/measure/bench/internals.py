@@ -58,10 +58,10 @@ class Harness:
         campaign = Campaign(self._candidate, seed, Reach(orders, keep_graph=True))
         for case in cases:
             campaign.judge(Setting(case, self.promises))
-            if campaign.tally.has_failures:
+            if campaign.tally.sightings:
                 break
-        assert not campaign.mishaps
-        return campaign.tally.runs, campaign.tally.has_failures
+        assert not campaign.tally.mishaps
+        return campaign.tally.runs, bool(campaign.tally.sightings)
 
     def results(self, case):
         """One unjudged run for each of the usual schedules."""
@@ -72,10 +72,10 @@ class Harness:
         """The valid directed cases in which only the steps' answers come from outside."""
         for setting, _ in directed_settings(self.promises):
             case = setting.case
-            if not (setting.problems or case.events or case.graph.durable):
-                if "redelivery" not in setting.used:
-                    graph = setting.graph_for_adapter(case.graph.max_parallel)
-                    yield Scripted(case, graph, setting.scripts)
+            is_upset = case.events or case.graph.durable or "redelivery" in setting.used
+            if not (setting.problems or is_upset):
+                graph = setting.graph_for_adapter(case.graph.max_parallel)
+                yield Scripted(case, graph, setting.scripts)
 
     def results_by(self, case, picks):
         """One unjudged run for each pick, which chooses one of the gates that are ready."""
