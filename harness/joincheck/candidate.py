@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import TypeVar
 
 from joincheck.case import Schedule
@@ -37,15 +38,15 @@ class Candidate:
     ) -> History:
         """`setup` gives all of the schedule but its moves."""
         stage = Stage(setting)
+        if setup.crashes:
+            life = partial(self._life, stage, setup, slowly)
+            return drive(stage, Restarting(stage, life, setup.crashes), choose)
+        return drive(stage, self._life(stage, setup, slowly), choose)
+
+    def _life(self, stage: Stage, setup: Schedule, slowly: bool) -> Execution:
         start = self.transport.slow_execution if slowly else self.transport.execution
-
-        def life() -> Execution:
-            graph = setting.graph_for_adapter(setup.max_parallel)
-            return start(stage, graph, clone(setting.case.request), setup.salt)
-
-        return drive(
-            stage, Restarting(stage, life, setup.crashes) if setup.crashes else life(), choose
-        )
+        graph = stage.setting.graph_for_adapter(setup.max_parallel)
+        return start(stage, graph, clone(stage.setting.case.request), setup.salt)
 
 
 def open_candidate(target: Target, patience: float, real_time: bool) -> Candidate:

@@ -42,6 +42,7 @@ class Run:
         self.accounts = history.result and history.result.accounts
         self._group_attempts()
         self._read_decision()
+        self.released = self.decision is Decision.RELEASED
         self.skipped = settle(setting, self.activations) if setting.can_skip else {}
         self.stops: dict[Reason, int] = {}
         self.stopping = self.first_failure
@@ -56,18 +57,20 @@ class Run:
 
     def _group_attempts(self) -> None:
         nodes, activations = self.setting.nodes, self.activations
+        succeeded, self._is_smooth = Fate.SUCCEEDED, True
         for attempt in self.history.attempts:
-            activation = activations.get(attempt.node)
-            if activation is None:
-                activations[attempt.node] = Activation(nodes[attempt.node], attempt)
-            elif self._is_retry(activation, attempt):
-                activation.add(attempt)
+            name = attempt.node
+            if name not in activations:
+                activations[name] = Activation(nodes[name], attempt)
+            elif self._is_retry(activations[name], attempt):
+                activations[name].add(attempt)
             else:
                 self.repeats.append(attempt)
-        for activation in activations.values():
-            last = activation.last
-            if last.fate is not Fate.SUCCEEDED and activation.failed and activation.node.required:
-                self.first_failure = min(self.first_failure, last.ended)
+            if attempt.fate is not succeeded or attempt.cancelled < NEVER:
+                self._is_smooth = False
+        for activation in () if self._is_smooth else activations.values():
+            if activation.failed and activation.node.required:
+                self.first_failure = min(self.first_failure, activation.last.ended)
 
     def _is_retry(self, activation: Activation, attempt: Attempt) -> bool:
         if "retries" not in self.setting.features:
@@ -79,16 +82,12 @@ class Run:
 
     def _read_decision(self) -> None:
         """The first final release or the return, whichever came first."""
-        result, releases = self.history.result, self.history.openings()
+        result, releases = self.history.result, self.history.releases and self.history.openings()
         if releases and (result is None or releases[0].moment < result.moment):
             self.decided, self.decision = releases[0].moment, Decision.RELEASED
             self.state = releases[0].state
         elif result is not None:
             self.decided, self.decision, self.state, self.cause, _ = result
-
-    @property
-    def released(self) -> bool:
-        return self.decision is Decision.RELEASED
 
     @property
     def schedule(self) -> Schedule:
@@ -139,6 +138,8 @@ class Run:
         history = self.history
         if self.stops or self.restarted or max(map(len, history.moves), default=0) > 1:
             return True
+        if self._is_smooth and not history.hurried:
+            return False
         expiries = []
         for each in history.attempts:
             if each.cancelled < each.answered < NEVER and each.fate is not Fate.TIMED_OUT:

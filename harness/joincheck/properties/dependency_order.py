@@ -16,14 +16,13 @@ class DependencyOrder(Property):
     def on_timeline(self, run: Run) -> Finding:
         if run.repeats:
             return Violation(f"{run.repeats[0].node} was activated a second time")
-        exercised = False
-        for name, activation in run.activations.items():
-            started = activation.started
+        exercised, activations, succeeded = False, run.activations, Fate.SUCCEEDED
+        for name, activation in activations.items():
             for dependency in activation.node.depends_on:
-                before = run.activations.get(dependency)
-                if run.settled(dependency) > started:
+                before = activations.get(dependency)
+                if (before.last.ended if before else run.settled(dependency)) > activation.started:
                     return Violation(f"{name} started before its dependency {dependency} settled")
-                if before and before.last.fate is not Fate.SUCCEEDED and before.node.required:
+                if before and before.last.fate is not succeeded and before.node.required:
                     fate = before.last.fate.value
                     return Violation(f"{name} started although {dependency} had ended as {fate}")
                 exercised = True

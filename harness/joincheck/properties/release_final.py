@@ -15,9 +15,11 @@ class ReleaseFinal(Property):
         history, result = run.history, run.history.result
         if run.decision is None:
             return False
-        if len(history.releases) > len({each.boundary for each in history.releases}):
+        if history.releases[1:] and len(history.releases) > len(
+            {each.boundary for each in history.releases}
+        ):
             return Violation(f"the run was released {len(history.releases)} times")
-        if result is not None and (finals := history.openings()):
+        if result is not None and history.releases and (finals := history.openings()):
             if finals[0].moment > result.moment:
                 return Violation(f"the run was released after it had returned {result.decision}")
             if result.decision is not run.decision:

@@ -16,11 +16,12 @@ class ReleaseGate(Property):
     def on_timeline(self, run: Run) -> Finding:
         if not run.released:
             return False
+        succeeded = Fate.SUCCEEDED
         for node in run.setting.waited_for:
             activation = run.activations.get(node.id)
             if activation is not None and activation.last.ended < run.decided:
                 fate = activation.last.fate
-                if fate is Fate.SUCCEEDED or (fate is not Fate.CANCELLED and not node.required):
+                if fate is succeeded or (fate is not Fate.CANCELLED and not node.required):
                     continue
                 return Violation(f"the run was released although {node.id} ended as {fate.value}")
             if run.skipped.get(node.id, NEVER) < run.decided:

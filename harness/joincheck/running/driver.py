@@ -14,7 +14,10 @@ HOLD_MS = 10_000
 """How far the clock may move while a gate could open instead."""
 
 Chooser = Callable[[list[Gate], bool], Move]
-"""Picks a move, given the gates that can open and whether time may pass instead."""
+"""Picks a move, given the gates that can open and whether time may pass instead.
+
+The list is the stage's own, and must be neither changed nor kept.
+"""
 
 
 class Restless(Exception):
@@ -59,30 +62,26 @@ def _play(stage: Stage, execution: Execution, choose: Chooser) -> Finish:
     history = stage.history
     worth_waiting, opened_before = True, False
     while not stage.runaway:
-        now = stage.now_ms
-        ready = [gate for gate, held in stage.waiting.items() if held.due_ms <= now]
-        delayed = len(ready) < len(stage.waiting)
-        signals = stage.signals.ready()
-        if not ready and not signals:
-            if not execution.pass_time(now + HORIZON_MS):
+        ready = stage.ready + stage.signals.ready() if stage.signals else stage.ready
+        if not ready:
+            if not execution.pass_time(stage.now_ms + HORIZON_MS):
                 return Finish.HORIZON if execution.has_timers() else Finish.QUIET
             continue
         if history.result is None:
-            ready.sort()
-            ready += signals
             has_timers = execution.has_timers()
-            can_wait = worth_waiting and (has_timers or delayed)
+            can_wait = worth_waiting and (has_timers or bool(stage.timed and stage.is_delayed()))
             if can_wait:
-                limit = min([now + HOLD_MS, *(held.latest_ms for held in stage.waiting.values())])
+                limit = min(stage.now_ms + HOLD_MS, stage.latest_ms())
                 can_wait = execution.can_wait(limit)
             move = choose(ready, can_wait)
             history.moves.append(move)
             if not move:
                 worth_waiting = execution.pass_time(limit)
                 continue
-            history.hurried |= has_timers and opened_before
+            if has_timers and opened_before:
+                history.hurried = True
         else:
-            move = ((ready + signals)[0],)  # after the run has returned, just let late work finish
+            move = (ready[0],)  # after the run has returned, just let late work finish
         worth_waiting = opened_before = True
         stage.open(move)
         execution.open(move)

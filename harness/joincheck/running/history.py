@@ -5,7 +5,7 @@ points: within one, the executor may not yet have noticed all that was delivered
 """
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -100,28 +100,28 @@ class Rewrite(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class History:
-    attempts: list[Attempt] = field(default_factory=list)
-    releases: list[Release] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    attempts: list[Attempt]
+    releases: list[Release]
+    notes: list[Note]
     """What else the executor told the world: reservations, holds, saves and so on."""
-    signals: list[Note] = field(default_factory=list)
+    signals: list[Note]
     """What befell it: events, redeliveries and restarts."""
+    moves: list[Move]
+    instant: list[int]
+    """The instant of each moment."""
+    ms: list[float]
+    """The time of each moment."""
+    clock_instants: set[int]
+    """The instants that began with the clock moving, not with a gate opening."""
     result: Result | None = None
     crash: str | None = None
     """The exception that escaped from the adapter."""
     rewrite: Rewrite | None = None
     finish: Finish = Finish.QUIET
-    moves: list[Move] = field(default_factory=list)
     hurried: bool = False
     """A gate was opened after an earlier one, while a timer of the executor was still pending."""
-    instant: list[int] = field(default_factory=list)
-    """The instant of each moment."""
-    ms: list[float] = field(default_factory=list)
-    """The time of each moment."""
     early_share: float = 0.0
     """By how much of its length a timer may fire early. Above 0 only in real time."""
-    clock_instants: set[int] = field(default_factory=set)
-    """The instants that began with the clock moving, not with a gate opening."""
 
     def noted(self, *kinds: str) -> list[Note]:
         return [each for each in self.notes if each.kind in kinds]

@@ -12,6 +12,7 @@ from joincheck_reference.values import Json, freeze, thaw
 _ACCOUNTS = {"errors": {"schema", "registry"}, "receipt": {"receipt"}, "trace": {"receipt"}}
 """Keys of a result that are read only from an executor with one of these features."""
 
+_OPENING_BRACE = ord("{")
 _KEYS = {"decision", "state", "cause", *_ACCOUNTS}
 _NOTES: dict[str, dict[str, type]] = {
     "listen": {"signal": str},
@@ -35,9 +36,9 @@ def snapshot(value: Json, what: str) -> bytes:
         frozen = freeze(value)
     except TypeError as error:
         raise AdapterError(f"{what} must be JSON: {error}, in {abbreviated(value)}") from None
-    if frozen[:1] != b"{":
+    if frozen[0] != _OPENING_BRACE:
         raise AdapterError(f"{what} must be a dict, not {abbreviated(value)}")
-    return bytes(memoryview(frozen))  # orjson's own bytes hold on to a whole 4 kB buffer
+    return frozen
 
 
 def snapshot_again(value: Json) -> bytes:
@@ -70,13 +71,16 @@ def checked_note(kind: str, data: Json) -> Json:
 
 
 def _accounts(returned: Json, features: Collection[str]) -> Json:
+    if returned.keys().isdisjoint(_ACCOUNTS):
+        return {}
     wanted = (key for key, owners in _ACCOUNTS.items() if not owners.isdisjoint(features))
     return {key: returned[key] for key in wanted if returned.get(key) is not None}
 
 
 def result_view(returned: Json, features: Collection[str]) -> Json:
     """The part of a result that must not change."""
-    view = {key: returned.get(key) for key in ("decision", "state", "cause")}
+    get = returned.get
+    view = {"decision": get("decision"), "state": get("state"), "cause": get("cause")}
     return view | _accounts(returned, features)
 
 

@@ -17,10 +17,14 @@ class Signal(NamedTuple):
     data: Json
 
 
+def first_policy(case: Case) -> Json:
+    return {"latest": case.graph.policy, "revoked": []}
+
+
 class Signals:
     def __init__(self, case: Case, history: History) -> None:
         self.listening: set[str] = set()
-        self.policy: Json = {"latest": case.graph.policy, "revoked": []}
+        self.policy: Json = first_policy(case)
         self._pinned, self._history = case.graph.policy, history
         self._events = [each for each in case.events if each not in REUSES]
         self._redelivered: set[Gate] = set()

@@ -1,6 +1,6 @@
 """Lets time pass for an executor whose timers are all known."""
 
-from math import inf
+from collections.abc import Callable
 from typing import Protocol
 
 from joincheck.case import Move
@@ -19,30 +19,22 @@ class OnVirtualClock(Protocol):
     def advance(self, to_ms: float) -> None: ...
     def next_timer_ms(self) -> float: ...
     def close(self) -> None: ...
+    @property
+    def has_timers(self) -> Callable[[], bool]: ...
 
 
 class VirtualExecution:
     def __init__(self, stage: Stage, run: OnVirtualClock) -> None:
         self._stage, self._run = stage, run
-
-    def begin(self) -> None:
-        self._run.begin()
-
-    def open(self, gates: Move) -> None:
-        self._run.open(gates)
-
-    def close(self) -> None:
-        self._run.close()
-
-    def has_timers(self) -> bool:
-        return self._run.next_timer_ms() < inf
+        self.begin, self.open, self.close = run.begin, run.open, run.close
+        self.has_timers = run.has_timers
 
     def can_wait(self, limit_ms: float) -> bool:
         return min(self._run.next_timer_ms(), self._stage.next_own_time()) <= limit_ms
 
     def pass_time(self, limit_ms: float) -> bool:
         stage, run = self._stage, self._run
-        if not stage.waiting and not self.has_timers():
+        if not (stage.ready or stage.timed or self.has_timers()):
             return False
         own_time, moments = stage.next_own_time(), stage.moments()
         # A timer may fire late, so strides that double get past a heartbeat or a poller. Near a

@@ -1,6 +1,5 @@
 """Simple ways to pick the next move."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
 from random import Random
@@ -9,19 +8,30 @@ from joincheck.case import Gate, Move
 from joincheck.running.driver import Chooser
 
 
+class _Ranks(dict[Gate, float]):
+    def __init__(self, order: Sequence[str], random: Random) -> None:
+        self._random, self._last = random, len(order)
+        self._of_steps: dict[str, float] = dict(zip(order, count()))
+
+    def __missing__(self, gate: Gate) -> float:
+        name, number = gate
+        if number > 0 and name not in self._of_steps:
+            self._of_steps[name] = self._random.uniform(-1, self._last)
+        return self.setdefault(gate, self._of_steps[name] if number > 0 else self._last)
+
+
 def by_priority(order: Sequence[str], random: Random) -> Chooser:
     """Open the gate that comes first in `order`, after perhaps letting slower steps catch up.
 
     A step that is not in it comes anywhere, and an event only when nothing else can.
     """
-    rank: dict[str, float] = defaultdict(lambda: random.uniform(-1, len(order)))
-    rank.update({name: index for index, name in enumerate(order)})
+    rank = _Ranks(order, random).__getitem__
     patient = random.random() < 0.5
 
     def choose(ready: list[Gate], can_wait: bool) -> Move:
         if can_wait and random.random() < (0.9 if patient else 0.2):
             return ()
-        return (min(ready, key=lambda gate: rank[gate[0]] if gate[1] > 0 else len(order)),)
+        return (min(ready, key=rank),)
 
     return choose
 
@@ -61,7 +71,8 @@ def following(moves: Iterable[Move]) -> Chooser:
 
     def choose(ready: list[Gate], can_wait: bool) -> Move:
         for move in remaining:
-            possible = tuple(gate for gate in dict.fromkeys(move) if gate in ready)
+            offered = set(ready) if len(move) > 1 else ready
+            possible = tuple(gate for gate in dict.fromkeys(move) if gate in offered)
             if possible or (can_wait and not move):
                 return possible
         return (ready[0],)

@@ -1,5 +1,6 @@
 """Runs one case with single completions, simultaneous ones, other worker counts and upsets."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
@@ -9,7 +10,7 @@ from time import time
 from typing import NamedTuple
 
 from joincheck.candidate import Candidate
-from joincheck.case import Gate, Move, Schedule
+from joincheck.case import Schedule
 from joincheck.defaults import DEFAULT_ORDERS, FEW_ORDERS
 from joincheck.judging.observe import Run
 from joincheck.judging.twins import Twin, twin_settings
@@ -64,11 +65,12 @@ class Exploration:
         self._is_sparing = reach.orders <= FEW_ORDERS
 
     def runs(self) -> Iterator[Run]:
-        runs = self._all_runs()
-        while not self._reach.is_out_of_time() and (run := next(runs, None)):
+        reach = self._reach
+        for run in () if reach.is_out_of_time() else self._all_runs():
             yield run
-            if run.history.finish is Finish.RESTLESS:
-                return  # each further run would use up the whole budget too
+            # After a restless run, each further one would use up the whole budget too.
+            if run.history.finish is Finish.RESTLESS or time() >= reach.until:
+                return
 
     @cached_property
     def twins(self) -> list[Twin]:
@@ -133,16 +135,12 @@ class Exploration:
             yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)
 
     def _one_at_a_time(self) -> Iterator[Run]:
-        tree, seen = OrderTree(), []
-
-        def choose(ready: list[Gate], can_wait: bool) -> Move:
-            self._had_a_choice |= len(ready) + can_wait > 1
-            return tree.choose(ready, can_wait)
-
+        tree, seen = OrderTree(), deque[Run](maxlen=DEFAULT_ORDERS)
         for count in range(self._orders):
-            run = self._run(choose, self._plain)
+            run = self._run(tree.choose, self._plain)
             yield run
             seen.append(run)
+            self._had_a_choice = self._had_a_choice or tree.estimated_size() > 1
             # The estimate is rough: give up at once only where there are clearly too many.
             if count == 0 and tree.estimated_size() > self._orders * (2 - self._is_sparing):
                 break
@@ -151,7 +149,7 @@ class Exploration:
                 return
         yield from islice(self._cover(seen), SPARING_COVER if self._is_sparing else None)
 
-    def _cover(self, seen: list[Run]) -> Iterator[Run]:
+    def _cover(self, seen: Iterable[Run]) -> Iterator[Run]:
         if len(self.setting.nodes) > MAX_COVERED_NODES:
             yield from (self._any_order() for _ in range(self._orders))
             return

@@ -13,12 +13,10 @@ class OrderTree:
         self._widths: list[int] = []
 
     def choose(self, ready: list[Gate], can_wait: bool) -> Move:
-        level = len(self._widths)
-        self._widths.append(len(ready) + can_wait)
-        if level == len(self._path):
-            self._path.append(0)
-        index = self._path[level]
-        if index < len(ready):
+        level, count = len(self._widths), len(ready)
+        self._widths.append(count + can_wait)
+        index = self._path[level] if level < len(self._path) else 0
+        if index < count:
             return (ready[index],)
         return () if can_wait else (ready[-1],)  # the executor did not repeat itself
 
@@ -28,7 +26,8 @@ class OrderTree:
 
     def advance(self) -> bool:
         """Prepare the next order. False if there is none."""
-        path, widths = self._path[: len(self._widths)], self._widths
+        widths = self._widths
+        path = (self._path + [0] * len(widths))[: len(widths)]
         while path and path[-1] + 1 >= widths[len(path) - 1]:
             path.pop()
         if path:

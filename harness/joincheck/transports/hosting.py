@@ -66,6 +66,8 @@ class HostedRun:
         self.companion: object = None
         """The task of an overlapping run, which its loop holds only weakly."""
         self.has_ended = False
+        self.needs_a_look = False
+        """Whether `at_idle` has anything to do."""
         self._listeners: dict[str, list[Callable[[Json], object]]] = {}
         self._trouble: AdapterError | None = None
         self._released: list[Json] = []
@@ -79,8 +81,9 @@ class HostedRun:
 
     def deliver(self, attempt: Attempt) -> dict[str, Any]:
         self.witness.deliver(attempt)
-        writes: dict[str, Any] = clone(attempt.answer.writes)
-        if attempt.answer.act is Act.FAIL:
+        answer = attempt.answer
+        writes: dict[str, Any] = clone(answer.writes)
+        if answer.act is Act.FAIL:
             raise StepFailed(attempt.node, writes)
         return writes
 
@@ -125,11 +128,12 @@ class HostedRun:
         except AdapterError as error:
             raise self.keep(error) from None
         self._released.append(state)
+        self.needs_a_look = True
 
     def conclude(self, returned: Json) -> None:
         if self.has_ended:  # by an exception from elsewhere
             return
-        self.has_ended = True
+        self.has_ended = self.needs_a_look = True
         try:
             self.witness.conclude(returned)
         except AdapterError as error:
@@ -148,7 +152,7 @@ class HostedRun:
 
     def keep(self, error: AdapterError) -> AdapterError:
         """Raised again at the next idle point, as the executor may take it for a failed step."""
-        self._trouble = self._trouble or error
+        self._trouble, self.needs_a_look = self._trouble or error, True
         return error
 
     def at_idle(self) -> None:

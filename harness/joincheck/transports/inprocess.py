@@ -4,10 +4,10 @@ import asyncio
 import sys
 import threading
 import time
+from asyncio import Future
 from collections.abc import AsyncGenerator, Callable
 from contextvars import copy_context
 from functools import partial
-from itertools import count
 from typing import Any
 
 from joincheck.case import Gate, Move
@@ -47,7 +47,7 @@ class World(BaseWorld["LoopRun"]):
         if attempt.answer.mutates_inputs:
             tamper(inputs)
         while True:
-            opened = run.gates[gate] = asyncio.Future(loop=run.loop)
+            opened = run.gates[gate] = Future(loop=run.loop)
             try:
                 await opened
             except asyncio.CancelledError:
@@ -77,7 +77,6 @@ class InProcess(PythonTransport):
         super().__init__(adapter, patience)
         self.clock = VirtualClock()
         self.escapes: list[str] = []
-        self.instants = count()
         self.watchdog = Watchdog(patience)
         self.watchdog.arm()
 
@@ -105,7 +104,8 @@ class LoopRun(HostedRun):
     ) -> None:
         super().__init__(witness)
         self.loop = VirtualLoop(salt, transport.escapes)
-        self.gates: dict[Gate, asyncio.Future[None]] = {}
+        self.has_timers = self.loop.has_timers
+        self.gates: dict[Gate, Future[None]] = {}
         self._transport = transport
         self._graph, self._request = graph, request
         self._budget = CALLBACKS_PER_INSTANT + CALLBACKS_PER_NODE * len(graph.get("nodes") or ())
@@ -150,24 +150,23 @@ class LoopRun(HostedRun):
         return (self.loop.next_timer() - ORIGIN) * 1000
 
     def _settle(self) -> None:
-        idle = self._run_loop()
-        self._transport.refuse_escapes()
-        self.at_idle()
-        if not idle:
-            raise Restless
-
-    def _run_loop(self) -> bool:
-        watchdog = self._transport.watchdog
+        watchdog, is_idle = self._transport.watchdog, False
+        watchdog.beats += 1
         try:
-            watchdog.activity = next(self._transport.instants)
-            return self.loop.settle(self._budget)
+            is_idle = self.loop.settle(self._budget)
         except Stuck as stuck:
             self.keep(Mishap(f"the executor {stuck}"))
         except SystemExit as error:
             self.crash(error)
         finally:
-            watchdog.activity = None
-        return False
+            watchdog.beats += 1
+        if not self.over:
+            if self._transport.escapes:
+                self._transport.refuse_escapes()
+            if self.needs_a_look:
+                self.at_idle()
+            if not is_idle:
+                raise Restless
 
     def _close_generator(self, generator: AsyncGenerator[Any, Any]) -> None:
         if not self.over:
@@ -179,7 +178,7 @@ class LoopRun(HostedRun):
             for _ in range(3):  # cleaning up may start further tasks
                 if not [task.cancel() for task in self.loop.tasks if not task.done()]:
                     break
-                self._run_loop()
+                self._settle()
         finally:
             self.loop.close()
             self._transport.clock.uninstall()

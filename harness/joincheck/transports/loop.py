@@ -24,31 +24,29 @@ _POOL = futures.ThreadPoolExecutor(thread_name_prefix=POOL_NAME)
 _EventLoop: Any = object if TYPE_CHECKING else asyncio.AbstractEventLoop
 
 
-class Handle(list[Any]):
-    """`[callback, args, context, when]`. A list, because one is made for every step of a task."""
+class Handle:
+    """It has no `__init__`, because one is made for every step of a task."""
 
-    __slots__ = ()
-    __hash__ = object.__hash__  # type: ignore[assignment]
-    __eq__ = object.__eq__
+    __slots__ = ("call", "context", "due")
+    call: tuple[Any, ...]
+    """The callback and its arguments, or nothing once it is cancelled."""
+    context: Context
+    due: float
 
     def cancel(self) -> None:
-        self[0] = None
+        self.call = ()
 
     def cancelled(self) -> bool:
-        return self[0] is None
+        return not self.call
 
     def when(self) -> float:
-        return float(self[3])
+        return self.due
 
 
 class SaltedTask(asyncio.Task[Any]):
     """Hashed by a number, not by address: `for task in done` varies between runs, yet replays."""
 
-    __slots__ = ("number",)
-    number: int
-
-    def __hash__(self) -> int:
-        return self.number
+    __slots__ = ("__hash__",)  # each task's own, so that hashing runs no Python
 
 
 class VirtualLoop(_EventLoop):  # type: ignore[misc]
@@ -72,20 +70,23 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
     def settle(self, budget: int) -> bool:
         """Run until the loop would block. False if that takes more than `budget` callbacks."""
         ready = self._ready
-        for _ in range(budget):
-            if not ready:
-                if not self._jobs:
-                    return True
-                if not self._finish_job():
-                    return False
-                continue
-            callback, args, context, _ = ready.popleft()
-            if callback is not None:
+        while budget:
+            budget -= 1
+            if ready:
+                handle = ready.popleft()
                 try:
-                    context.run(callback, *args)
+                    if handle.call:
+                        handle.context.run(*handle.call)
                 except (Exception, asyncio.CancelledError) as error:
                     self.call_exception_handler({"message": "in callback", "exception": error})
+            elif not self._jobs:
+                return True
+            elif not self._finish_job():
+                break
         return False
+
+    def has_timers(self) -> bool:
+        return self.next_timer() < inf if self._timers else False
 
     def next_timer(self) -> float:
         timers = self._timers
@@ -119,10 +120,9 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
     def time(self) -> float:
         return self.now
 
-    def call_soon(
-        self, callback: Callable[..., object], *args: Any, context: Context | None = None
-    ) -> Handle:
-        handle = Handle((callback, args, copy_context() if context is None else context, 0))
+    def call_soon(self, *call: Any, context: Context | None = None) -> Handle:
+        handle = Handle()
+        handle.call, handle.context = call, copy_context() if context is None else context
         self._ready.append(handle)
         return handle
 
@@ -144,7 +144,9 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
     def call_at(
         self, when: float, callback: Callable[..., object], *args: Any, context: Any = None
     ) -> Handle:
-        handle = Handle((callback, args, copy_context() if context is None else context, when))
+        handle = Handle()
+        handle.call, handle.due = (callback, *args), when
+        handle.context = copy_context() if context is None else context
         if when <= self.now:
             self._ready.append(handle)
         else:
@@ -157,9 +159,9 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
 
     def create_task(self, coro: Coroutine[Any, Any, Any], **options: Any) -> asyncio.Future[Any]:
         if self._task_factory is None:
-            task = SaltedTask.__new__(SaltedTask)
-            task.number = hash((self._salt, len(self.tasks))) >> 16
-            SaltedTask.__init__(task, coro, loop=self, **options)
+            task: Any = SaltedTask.__new__(SaltedTask)
+            task.__hash__ = (hash((self._salt, len(self.tasks))) >> 16).__index__
+            task.__init__(coro, loop=self, **options)
         else:
             task = self._task_factory(self, coro, **options)
         self.tasks.append(task)
@@ -188,8 +190,7 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
     def get_task_factory(self) -> Any:
         return self._task_factory
 
-    def get_debug(self) -> bool:
-        return False
+    get_debug = bool  # gives False without running Python, for every future that is made
 
     def is_running(self) -> bool:
         return not self._closed

@@ -102,7 +102,7 @@ class ThreadRun(HostedRun):
         self._closing: Future[None] = Future()
         self._late_calls = 0
         self._elders = set(threading.enumerate())
-        self._speed = _hasten(graph, pace) if stage.is_valid else 1
+        self._speed = 1 if stage.setting.problems else _hasten(graph, pace)
         stage.history.early_share = EARLY_SHARE
         self._thread = threading.Thread(target=self._main, args=(graph, request), daemon=True)
 

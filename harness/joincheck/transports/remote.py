@@ -102,9 +102,9 @@ class RemoteRun:
         quirks = {
             name: [
                 {"ignores_cancel": a.ignores_cancel, "mutates_inputs": a.mutates_inputs}
-                for a in answers[stage.calls[name] :] or answers[-1:]  # it may be a restart
+                for a in answers[stage.calls.get(name, 0) :] or answers[-1:]  # it may be a restart
             ]
-            for name, answers in stage.steps.items()
+            for name, answers in stage.setting.scripts.items()
             if any(each.ignores_cancel or each.mutates_inputs for each in answers)
         }
         command = self._command | stage.surroundings() | {"quirks": quirks}
@@ -125,6 +125,9 @@ class RemoteRun:
 
     def advance(self, to_ms: float) -> None:
         self._transport.exchange({"type": "advance", "now_ms": to_ms}, self._handle)
+
+    def has_timers(self) -> bool:
+        return self._next_timer_ms < inf
 
     def next_timer_ms(self) -> float:
         return self._next_timer_ms

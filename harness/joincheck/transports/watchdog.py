@@ -14,15 +14,15 @@ class Stuck(SystemExit):
 
 
 class Watchdog:
-    """Set `activity` to a new value before each piece of work, and to `None` after it.
+    """Add one to `beats` before each piece of work, and one after it.
 
     It needs signals, so it does nothing on Windows or outside the main thread.
     """
 
     def __init__(self, patience: float) -> None:
-        self.activity: int | None = None
+        self.beats = 0
         self._patience = patience
-        self._seen: tuple[int | None, float] = (None, 0.0)
+        self._seen = 0, 0.0
         self._armed = False
 
     def arm(self) -> None:
@@ -43,8 +43,8 @@ class Watchdog:
 
     def _look(self, number: int, frame: FrameType | None) -> None:
         now = monotonic()
-        activity, since = self._seen
-        if self.activity is None or self.activity != activity:
-            self._seen = self.activity, now
+        beats, since = self._seen
+        if self.beats % 2 == 0 or self.beats != beats:
+            self._seen = self.beats, now
         elif now - since >= self._patience:
             raise Stuck(f"ran for {self._patience:g} s without awaiting{describe_frame(frame)}")
