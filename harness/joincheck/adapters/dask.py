@@ -46,6 +46,7 @@ _worlds: dict[str, BlockingWorld] = {}
 
 class Dask:
     package = "distributed"
+    slow = True
     features = {"retries", "map", "reuse", "overlap"}
     shared_state = False
 

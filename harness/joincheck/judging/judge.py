@@ -1,7 +1,7 @@
 """Applies every supported property to the runs of one case."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from joincheck.features import FEATURES
@@ -179,9 +179,20 @@ class Judge:
                     for p in later
                     if p.feature != each.feature and any(map(p.disturbance, runs))
                 }
+                rivals |= self._undisturbed_faults.get(each.id, set()) - {each.id}
                 message = f"{words}, {violation.message}"
                 return each.id, Violation(message, violation.unless | rivals | {owner.id})
         return owner.id, violation
+
+    @cached_property
+    def _undisturbed_faults(self) -> dict[str, set[str]]:
+        """For each twin's property: what may be behind any failure that the twin has too."""
+        faults = {}
+        for owner, run in self.twins:
+            judge = Judge(run.setting)
+            judge.add(run)
+            faults[owner.id] = {each for name, unless in judge.failures for each in (name, *unless)}
+        return faults
 
 
 def _difference(first: Run, second: Run) -> str:

@@ -79,6 +79,7 @@ def _lookalikes(setting: Setting) -> frozenset[str]:
         "isolation": any(each.mutates_inputs for each in answers),
         "atomic-commit": any(each.writes and each.act is Act.FAIL for each in answers),
         "map-order": "map" in setting.used,
+        "map-join": "map" in setting.used,
         "attempts": setting.has_timeouts,
         "release-gate": setting.case.graph.max_parallel,
     }

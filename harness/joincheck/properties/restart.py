@@ -13,6 +13,11 @@ class _Restart(FeatureProperty):
         return "after a restart" if run.restarted else None
 
 
+def _early_joins(run: Run) -> frozenset[str]:
+    """A release that did not wait for a map's items looks like one that used them."""
+    return unless("map-join", "release-gate") if "map" in run.setting.used else unless()
+
+
 class RestartResult(_Restart):
     id = "restart-result"
     rule = "a result that anything has acted on survives a crash, and its node is not run again"
@@ -33,8 +38,7 @@ class RestartResult(_Restart):
                     message = (
                         f"{again.node} ran again after a restart, though its result was in use"
                     )
-                    early = ("map-join", "release-gate") if "map" in run.setting.used else ()
-                    return Violation(message, unless(*early))
+                    return Violation(message, _early_joins(run))
         return exercised
 
 
@@ -75,5 +79,5 @@ class RestartRelease(_Restart):
             if not same(thaw(first.state), thaw(again.state)):
                 states = f"{first.state.decode()} and then {again.state.decode()}"
                 masks = unless("isolation") if is_marked(first.state + again.state) else unless()
-                return Violation(f"one key was used to release {states}", masks)
+                return Violation(f"one key was used to release {states}", masks | _early_joins(run))
         return any(first.moment < moment for moment in history.signalled(RESTART))

@@ -44,6 +44,7 @@ logging.getLogger("google_adk").setLevel(logging.CRITICAL)  # it logs each faile
 
 class Adk:
     package = "google-adk"
+    slow = True
     features = {"max_parallel", "projection", "retries", "timeouts"}
     features |= {"deadline", "joins", "loops", "restart"} | ({"cancel"} if CAN_ABORT else set())
     features |= {"map", "overlap", "pause", "reload", "reuse", "streaming", "subgraphs"}

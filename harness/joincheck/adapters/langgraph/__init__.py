@@ -32,6 +32,7 @@ from joincheck.adapters.wiring import State, definition_of, original
 
 class LangGraph:
     package = "langgraph"
+    slow = True
     features = {"max_parallel", "projection", "reducers", "retries", "timeouts"}
     features |= {"cancel", "loops", "restart", "unwired"}
     features |= {"handlers", "map", "overlap", "pause", "reload", "reuse", "streaming", "subgraphs"}

@@ -20,6 +20,7 @@ const NO_LIMIT = 2 ** 31 - 1;
 
 export class LangGraphJs {
   static version = version;
+  static slow = true;
   static features = [
     ...["max_parallel", "projection", "reducers", "retries"],
     ...["cancel", "deadline", "loops", "unwired"],

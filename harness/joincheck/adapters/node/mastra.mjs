@@ -24,6 +24,7 @@ const STATUSES = {
 
 export class Mastra {
   static version = version;
+  static slow = true;
   static features = [
     ...["retries", "branches", "cancel", "loops", "restart", "unwired"],
     ...["map", "subgraphs", "streaming", "pause", "reload", "reuse", "overlap", "status"],
