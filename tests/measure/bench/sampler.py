@@ -11,39 +11,35 @@ from time import process_time, thread_time
 
 INTERVAL = 0.002
 ENGINE = ("langgraph", "langchain", "langsmith")
-LOOP = "joincheck.transports.loop"
+LOOP = "joincheck.transports.loop", "settle"
+
+
+def stack(frame):
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 def owner(frame):
-    """Who the innermost frame of ours or of the engine's belongs to. Libraries work for it."""
-    is_direct, doing = True, None
-    while frame:
-        module = frame.f_globals.get("__name__") or ""
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            doing = "imports"
-        elif module.startswith("hypothesis"):
-            doing = doing or "generation"
-        elif module.startswith(ENGINE):
-            return "engine", doing or "running"
-        elif module.startswith("joincheck.adapters"):
-            return ("engine", "imports") if doing == "imports" else ("adapter", "running")
-        elif module == LOOP and not is_direct and frame.f_code.co_name == "settle":
-            return "engine", "running"  # asyncio's callbacks, for the engine's tasks
-        elif module.startswith("joincheck."):
-            return "harness", doing or stage(frame) or module.split(".")[1]
-        is_direct, frame = False, frame.f_back
-    return "harness", doing or "other"
-
-
-def stage(frame):
-    """Imports and generation include all that they call."""
-    while frame:
-        if frame.f_code.co_filename.startswith("<frozen importlib"):
-            return "imports"
-        if (frame.f_globals.get("__name__") or "").startswith("hypothesis"):
-            return "generation"
-        frame = frame.f_back
-    return None
+    """Who the innermost frame of ours or of the engine's belongs to, and what that is doing."""
+    frames = list(stack(frame))
+    modules = [each.f_globals.get("__name__") or "" for each in frames]
+    importing = any(each.f_code.co_filename.startswith("<frozen importlib") for each in frames)
+    for depth, module in enumerate(modules):
+        # Directly below the loop are asyncio's callbacks, which serve the engine's tasks.
+        is_callback = depth and (module, frames[depth].f_code.co_name) == LOOP
+        if module.startswith(ENGINE) or is_callback:
+            return "engine", "imports" if importing else "running"
+        if module.startswith("joincheck.adapters"):
+            return ("engine", "imports") if importing else ("adapter", "running")
+        if module.startswith("joincheck."):
+            if importing:
+                return "harness", "imports"
+            if any(each.startswith("hypothesis") for each in modules[depth:]):
+                return "harness", "generation"
+            _, package, *rest = module.split(".")
+            return "harness", ".".join([package, *rest]) if package == "transports" else package
+    return "harness", "imports" if importing else "other"
 
 
 def main(options):
@@ -59,10 +55,12 @@ def main(options):
 
     signal.signal(signal.SIGPROF, sample)
     signal.setitimer(signal.ITIMER_PROF, INTERVAL, INTERVAL)
-    import joincheck
+    try:
+        import joincheck
 
-    report = joincheck.check("langgraph", **options)
-    signal.setitimer(signal.ITIMER_PROF, 0)
+        report = joincheck.check("langgraph", **options)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     seconds["engine", "other threads"] = process_time() - start - seconds.total()
     print(json.dumps({"runs": report.runs, "seconds": [[*k, v] for k, v in seconds.items()]}))
 

@@ -1,8 +1,8 @@
 """Target 1: runs per CPU-second. joincheck judges each in full, and a peer makes one assertion.
 
 joincheck pays for the whole of each case: building it, planning its orders, running and judging.
-Graphs weigh alike, however many runs a contender spends on each. A set-up that
-shows only one order of the fixed graph in 100 runs explores nothing, and is listed apart.
+Graphs weigh alike, however many runs a contender spends on each. A set-up that shows only one
+order of the fixed graph in 100 runs explores nothing, and is listed apart.
 """
 
 from functools import partial
