@@ -17,8 +17,8 @@ class Effort(NamedTuple):
 def start_afresh():
     """Gives the CPU time at which the repeat starts.
 
-    simloom collects garbage after each run. Freezing the heap spares it, and all others, from
-    walking what the benchmark has imported.
+    simloom and simloop collect garbage after each run. Freezing the heap spares them, and all
+    others, from walking what the benchmark has imported, which would take far longer than a run.
     """
     internals.clear_caches()
     gc.collect()

@@ -2,8 +2,8 @@
 
 The database, shrinking and the seeding of `random` in each run are off, as they only cost time.
 
-- Rate: the fewer loop steps, the faster, so no pause beats a yield, which beats a timer. DFS is faster
-  still, but its first hundred runs all end in one order, so the random walk is the one that counts.
+- Rate: the fewer loop steps, the faster, so no pause beats a yield, which beats a timer. DFS is
+  faster still, but its first hundred runs all end in one order, so the random walk counts.
 - Orders: DFS over gates, with `reorder` off, runs each order once. Over yields it drowns in
   interleavings that end alike, and PCT is too uneven. A random walk and delays are about level.
 - Counterexample: DFS over gates stops once a small graph is exhausted. Without gates, PCT of

@@ -1,6 +1,7 @@
 """simloop.
 
-Shrinking is off by default, and the trace cannot be turned off. It has no exhaustive search.
+Shrinking is off by default. Its trace, and a full collection after each run, cannot be turned off.
+It has no exhaustive search.
 
 - Rate and orders: the random policy with no pause has the cheapest runs, and sees the orders about
   as evenly as any other. PCT takes half as long again for each run.
