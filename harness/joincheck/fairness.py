@@ -1,13 +1,14 @@
 """Cases on which correct executors may differ. They are never generated, and never accepted."""
 
-from collections.abc import Iterator
-from itertools import combinations, product
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from joincheck.case import EARLIEST_LATE, LATEST_IN_TIME, OTHER_RUN, Act, Answer, Case
 from joincheck.features import FEATURES, features_used
 from joincheck_reference import Graph, Node, Plan, Profile
-from joincheck_reference.paths import ABSENT, overlap, read
-from joincheck_reference.plan import Overlap
+from joincheck_reference.bitsets import BitSet, below, members
+from joincheck_reference.overlaps import Overlaps
+from joincheck_reference.paths import ABSENT, PathIndex, read
 from joincheck_reference.reducers import REDUCERS
 from joincheck_reference.schemas import Schema
 from joincheck_reference.values import Json
@@ -16,16 +17,24 @@ _OPERANDS = {name: Schema(reducer.operand) for name, reducer in REDUCERS.items()
 
 
 def graph_objections(graph: Graph) -> Iterator[str]:
-    for left, right in combinations(graph.reducers, 2):
-        if overlap(left, right):
-            yield f"the reducer paths {left!r} and {right!r} overlap"
+    reducers = list(graph.reducers)
+    for left, right in _overlapping_pairs(reducers):
+        yield f"the reducer paths {left!r} and {right!r} overlap"
+    index = PathIndex(enumerate(reducers))
     for node in graph.nodes:
-        for left, right in combinations(node.changes, 2):
-            if overlap(left, right):
-                yield f"node {node.id!r} writes both {left!r} and {right!r}, which overlap"
-        for path, reduced in product(node.changes, graph.reducers):
-            if overlap(path, reduced) and (path != reduced or path in node.deletes + node.joins):
-                yield f"node {node.id!r} changes {path!r} in a way that bypasses {reduced!r}"
+        for left, right in _overlapping_pairs(node.changes):
+            yield f"node {node.id!r} writes both {left!r} and {right!r}, which overlap"
+        for path in node.changes:
+            for reduced in (reducers[each] for each in members(index.overlapping(path))):
+                if path != reduced or path in node.deletes + node.joins:
+                    yield f"node {node.id!r} changes {path!r} in a way that bypasses {reduced!r}"
+
+
+def _overlapping_pairs(paths: Sequence[str]) -> Iterator[tuple[str, str]]:
+    index = PathIndex(enumerate(paths))
+    for number, path in enumerate(paths):
+        for later in members(index.overlapping(path) & ~below(number + 1)):
+            yield path, paths[later]
 
 
 def case_objections(case: Case) -> Iterator[str]:
@@ -50,12 +59,13 @@ def case_objections(case: Case) -> Iterator[str]:
 
 
 def _answer_objections(graph: Graph, node: Node, answer: Answer) -> Iterator[str]:
+    declared = set(node.writes)
     for path, value in (*answer.writes.items(), *(answer.again or {}).items()):
-        if path not in node.writes:
+        if path not in declared:
             yield f"writes {path!r}, which the node does not declare"
         elif path in graph.reducers and not _folds(graph.reducers[path], value):
             yield f"writes to {path!r} something that {graph.reducers[path]} cannot fold"
-    if answer.act is Act.SUCCEED and not set(node.writes).issubset(answer.writes):
+    if answer.act is Act.SUCCEED and not declared.issubset(answer.writes):
         yield "succeeds without writing every declared path"
     if answer.act is Act.HANG and node.wait and node.timeout_ms is None:
         yield "hangs, but the node is not detached and has no timeout"
@@ -73,17 +83,23 @@ def _is_folded(reducer: str, value: Json) -> bool:
     return bool(REDUCERS[reducer].fold([value]) == value)
 
 
+def _family(node: Node) -> frozenset[str]:
+    return frozenset(node.depends_on)
+
+
 def are_siblings(left: Node, right: Node) -> bool:
-    return set(left.depends_on) == set(right.depends_on)
+    return _family(left) == _family(right)
 
 
-def unsettled_overlaps(plan: Plan, profile: Profile) -> list[Overlap]:
+def unsettled_overlaps(plan: Plan, profile: Profile) -> Overlaps:
     """Where merging whole branches in declaration order could differ from canonical order."""
     if profile is not Profile.DECLARATION_ORDER or plan.graph.branches:
-        return []
-    return [
-        pair
-        for pair in plan.overlaps()
-        if plan.graph.reducers.get(pair.inner_path, "append") == "append"
-        and not are_siblings(pair.outer, pair.inner)
-    ]
+        return Overlaps(plan.order, ())
+    families = [_family(node) for node in plan.order]
+    siblings: defaultdict[frozenset[str], BitSet] = defaultdict(int)
+    for position, family in enumerate(families):
+        siblings[family] |= 1 << position
+    ordered = plan.overlaps().at(
+        lambda _, path: plan.graph.reducers.get(path, "append") == "append"
+    )
+    return Overlaps(plan.order, (e.without(siblings[families[e.inner]]) for e in ordered.clashes))

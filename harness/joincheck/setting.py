@@ -1,5 +1,6 @@
 """What all runs of one case on one executor have in common."""
 
+from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from joincheck.features import DYNAMIC, features_used
 from joincheck.forms import Forms, resolved
 from joincheck_reference import Node, Plan, Profile, problems
 from joincheck_reference.admission import shape
-from joincheck_reference.plan import Overlap
+from joincheck_reference.overlaps import Overlaps
 from joincheck_reference.values import Json
 
 
@@ -35,14 +36,14 @@ class Setting:
         self.case = case
         self.promises = promises
         self.features, self.profile = promises.features, promises.profile
-        self.used = features_used(case)
-        self.state_keys = case.state_keys()
+        flaws = list(problems(case.graph))
+        self.used = features_used(case, flaws)
         document = case.document(self.features)
         document.pop("forms", None)
         document |= {"forms": resolved(case, promises.forms)} if promises.forms else {}
         self._graph = orjson.dumps(document)
         self.problems = shape.problems(document) if "schema" in self.features else []
-        self.problems += problems(case.graph)
+        self.problems += flaws
         self.is_dynamic = not self.problems and not self.used.isdisjoint(DYNAMIC)
         static = Calls({node.id: node for node in case.graph.nodes}, dict(case.steps))
         self.steps, self.scripts, self.other = calls_of(case) if self.is_dynamic else static
@@ -59,12 +60,21 @@ class Setting:
         return Plan(self.case.graph)
 
     @cached_property
-    def overlaps(self) -> list[Overlap]:
-        return list(self.plan.overlaps())
+    def state_keys(self) -> set[str]:
+        return set(self.case.state_keys())
+
+    @property
+    def overlaps(self) -> Overlaps:
+        return self.plan.overlaps()
 
     @cached_property
     def waited_for(self) -> list[Node]:
         return [node for node in self.plan.order if node.wait]
+
+    @cached_property
+    def widths(self) -> Counter[int]:
+        """How many waited-for nodes each depth has."""
+        return Counter(self.plan.depth[node.id] for node in self.waited_for)
 
     @cached_property
     def has_detached(self) -> bool:
@@ -85,11 +95,6 @@ class Setting:
         answers = self.scripts[node]
         return answers[number - 1] if number < len(answers) else answers[-1]
 
-    def written_beside(self, node: Node) -> list[str]:
-        """The paths that nodes unordered with this one write."""
-        others = (other for other in self.plan.order if self.plan.unordered(node, other))
-        return [path for other in others for path in other.changes]
-
     def graph_for_adapter(self, max_parallel: int | None) -> Json:
         graph = orjson.loads(self._graph)
         if max_parallel != self.case.graph.max_parallel:
@@ -106,9 +111,9 @@ class Setting:
             return None
         if self.plan.conflicts and not self.promises.shared_state:
             return "it has a conflict, and the executor has no shared state"
-        if pairs := unsettled_overlaps(self.plan, self.profile):
+        for pair in unsettled_overlaps(self.plan, self.profile):
             return (
-                f"{pairs[0].outer.id!r} and {pairs[0].inner.id!r} both write "
-                f"{pairs[0].inner_path!r}, and {self.profile} only orders siblings"
+                f"{pair.outer.id!r} and {pair.inner.id!r} both write "
+                f"{pair.inner_path!r}, and {self.profile} only orders siblings"
             )
         return None

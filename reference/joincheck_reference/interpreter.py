@@ -8,7 +8,8 @@ from enum import StrEnum
 
 from .invariants import bad_folds, bad_operands, broken_groups, meets_postconditions
 from .model import HOLD, Node
-from .plan import Overlap, Plan
+from .overlaps import Overlaps
+from .plan import Plan
 from .states import Endings, combined, spellings
 from .values import State
 
@@ -62,12 +63,8 @@ def failure_reason(node: Node) -> Reason:
     return Reason.HELD if node.on_failure == HOLD else Reason.FAILED
 
 
-def realised_conflicts(plan: Plan, endings: Endings) -> list[Overlap]:
-    return [
-        pair
-        for pair in plan.conflicts
-        if all(node.wait and node.id in endings.succeeded for node in (pair.outer, pair.inner))
-    ]
+def realised_conflicts(plan: Plan, endings: Endings) -> Overlaps:
+    return plan.conflicts.among(lambda node: node.wait and node.id in endings.succeeded)
 
 
 def objections(plan: Plan, profile: Profile, endings: Endings) -> set[Reason]:
@@ -106,7 +103,8 @@ def allowed(
         reasons.add(Reason.CONFLICT)  # it may be refused at any time, realised or not
     reasons |= found & {Reason.BROKEN}  # it may have been found before the rest
     if found or all(endings.has_settled(node.id) for node in plan.order if node.wait):
-        state = combined(plan, request, endings)
+        is_checked = plan.graph.postconditions or plan.graph.reducer_schemas
+        state = combined(plan, request, endings) if is_checked else {}
         states = spellings(plan.graph, state) if plan.graph.postconditions else [state]
         reasons.update(verdict(plan, profile, endings, each) for each in states)
     return {DECISIONS[each] for each in reasons}

@@ -4,10 +4,11 @@ A field beyond the core is annotated with its feature. Only an executor that dec
 feature receives it.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import Annotated, NamedTuple, Self
 
 from .values import Json
@@ -151,9 +152,10 @@ class Graph:
 
     def to_json(self, features: Collection[str] = ()) -> Json:
         """The core fields, those of these features, and any other that is set."""
-        data = {"version": GRAPH_VERSION} | _fields_of(self, features)
+        declared = frozenset(features)
+        data = {"version": GRAPH_VERSION} | _fields_of(self, declared)
         del data["nodes"]  # so that the longest field comes last
-        return data | {"nodes": [_fields_of(node, features) for node in self.nodes]}
+        return data | {"nodes": [_fields_of(node, declared) for node in self.nodes]}
 
 
 class Extension(NamedTuple):
@@ -171,12 +173,19 @@ def extensions(model: type) -> Mapping[str, Extension]:
     }
 
 
-def further_fields(record: Node | Graph) -> Iterator[tuple[str, str]]:
+@cache
+def _unset(model: type) -> Callable[[object], bool]:
+    """Tells at one go that a record has nothing beyond the core, as most have not."""
+    values = attrgetter(*extensions(model))
+    defaults = tuple(each.default for each in extensions(model).values())
+    return lambda record: values(record) == defaults
+
+
+def further_fields(record: Node | Graph) -> list[tuple[str, str]]:
     """The name and the feature of each that is set."""
     model: type = type(record)
-    for name, (feature, default) in extensions(model).items():
-        if getattr(record, name) != default:
-            yield name, feature
+    further = () if _unset(model)(record) else extensions(model).items()
+    return [(name, e.feature) for name, e in further if getattr(record, name) != e.default]
 
 
 @cache
@@ -198,10 +207,16 @@ def _fields_from(data: Json, model: type[Node | Graph]) -> dict[str, Json]:
     return {k: tuple(v) if isinstance(v, list) else v for k, v in data.items() if k in known}
 
 
-def _fields_of(record: Node | Graph, features: Collection[str]) -> dict[str, Json]:
+@lru_cache(maxsize=256)
+def _field_names(model: type, features: frozenset[str], *also: tuple[str, str]) -> list[str]:
+    further = extensions(model).items()
+    wanted = (name for name, e in further if e.feature in features or (name, e.feature) in also)
+    return [*core_fields(model), *wanted]
+
+
+def _fields_of(record: Node | Graph, features: frozenset[str]) -> dict[str, Json]:
     model: type = type(record)
-    values = {name: getattr(record, name) for name in core_fields(model)}
-    for name, (feature, default) in extensions(model).items():
-        if (value := getattr(record, name)) != default or feature in features:
-            values[name] = value
-    return {name: list(v) if isinstance(v, tuple) else v for name, v in values.items()}
+    return {
+        name: list(value) if isinstance(value := getattr(record, name), tuple) else value
+        for name in _field_names(model, features, *further_fields(record))
+    }

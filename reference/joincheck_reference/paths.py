@@ -1,7 +1,8 @@
 """Dotted paths into a state."""
 
-from itertools import accumulate
+from collections.abc import Iterable
 
+from .bitsets import BitSet, union
 from .values import Json, State
 
 ABSENT: Json = ...
@@ -10,7 +11,8 @@ ABSENT: Json = ...
 
 def prefixes(path: str) -> list[str]:
     """`a.b.c` gives `a`, `a.b` and `a.b.c`."""
-    return list(accumulate(path.split("."), lambda parent, key: f"{parent}.{key}"))
+    parent, dot, _ = path.rpartition(".")
+    return [*prefixes(parent), path] if dot else [path]
 
 
 def overlap(left: str, right: str) -> bool:
@@ -21,6 +23,30 @@ def overlap(left: str, right: str) -> bool:
 def covers(outer: str, inner: str) -> bool:
     """Whether `inner` is `outer` or lies below it."""
     return f"{inner}.".startswith(f"{outer}.")
+
+
+class PathIndex:
+    """Numbered things, by their paths. It finds overlaps without comparing each pair."""
+
+    def __init__(self, entries: Iterable[tuple[int, str]]) -> None:
+        self._at: dict[str, BitSet] = {}
+        self._below: dict[str, BitSet] = {}
+        self.everything: BitSet = 0
+        for number, path in entries:
+            self.everything |= 1 << number
+            self._at[path] = self.at(path) | 1 << number
+            for parent in prefixes(path)[:-1]:
+                self._below[parent] = self._below.get(parent, 0) | 1 << number
+
+    def at(self, path: str) -> BitSet:
+        return self._at.get(path, 0)
+
+    def nested_with(self, path: str) -> BitSet:
+        """Those above `path` or below it."""
+        return union(map(self.at, prefixes(path)[:-1])) | self._below.get(path, 0)
+
+    def overlapping(self, path: str) -> BitSet:
+        return self.at(path) | self.nested_with(path)
 
 
 def read(state: State, path: str) -> Json:
@@ -36,12 +62,12 @@ def write(state: State, path: str, value: Json) -> None:
     """Replace the value at `path`, or delete it. Parents are copied: only `state` is changed."""
     if value is ABSENT and read(state, path) is ABSENT:
         return
-    *parents, last = path.split(".")
-    for key in parents:
+    while "." in path:
+        key, _, path = path.partition(".")
         parent = state.get(key)
         state[key] = dict(parent) if isinstance(parent, dict) else {}
         state = state[key]
     if value is ABSENT:
-        del state[last]
+        del state[path]
     else:
-        state[last] = value
+        state[path] = value

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import reduce
-from operator import or_
-from typing import NamedTuple
+from functools import cached_property
 
 import networkx as nx
 
+from .bitsets import BitSet, below, members, union
 from .branching import branch_order
+from .conflicts import unexcused
 from .model import Graph, Node
-from .paths import prefixes
+from .overlaps import Clash, Overlaps
+from .paths import PathIndex, prefixes
 from .racing import arrivals
+from .sorting import dependencies_first
 from .unfolding import unfolded
-
-
-class Overlap(NamedTuple):
-    """Two nodes change overlapping paths. `outer_path` is a prefix of `inner_path`."""
-
-    outer: Node
-    outer_path: str
-    inner: Node
-    inner_path: str
 
 
 def dependency_graph(graph: Graph) -> nx.DiGraph[str]:
@@ -34,65 +26,64 @@ def dependency_graph(graph: Graph) -> nx.DiGraph[str]:
     return edges
 
 
-def overlapping_changes(nodes: Iterable[Node]) -> Iterator[Overlap]:
-    writers: defaultdict[str, list[Node]] = defaultdict(list)
-    changes = [(node, path) for node in nodes for path in node.changes]
-    # Shorter paths first, so that each pair is met once, from its inner side.
-    for node, path in sorted(changes, key=lambda change: len(change[1])):
-        for prefix in prefixes(path):
-            for other in writers[prefix]:
-                yield Overlap(other, prefix, node, path)
-        writers[path].append(node)
-
-
-def is_reduced(graph: Graph, pair: Overlap) -> bool:
-    return pair.outer_path == pair.inner_path and pair.inner_path in graph.reducers
-
-
-def _depths(graph: Graph) -> dict[str, int]:
-    """The parts of a node, and its handler, are as deep as it is declared."""
-    edges, nodes = dependency_graph(graph), {node.id: node for node in graph.nodes}
-    for join in (node for node in graph.nodes if node.any_join):
-        edges.add_edges_from((each.id, join.id) for each in arrivals(graph.nodes, join))
-
-    def is_a_step_down(before: Node, node: Node) -> bool:
-        is_own_part = (before.owner, before.lap) == (node.owner, node.lap) and before.wait
-        return not (node.handler or is_own_part)
-
-    depth: dict[str, int] = {}
-    for name in nx.topological_sort(edges):
-        below = (depth[e] + is_a_step_down(nodes[e], nodes[name]) for e in edges.pred[name])
-        depth[name] = max(below, default=0)
+def _depths(nodes: dict[str, Node]) -> dict[str, int]:
+    before = {name: node.depends_on for name, node in nodes.items()}
+    for join in (node for node in nodes.values() if node.any_join):
+        before[join.id] += tuple(each.id for each in arrivals(nodes.values(), join))
+    depth = dict.fromkeys(nodes, 0)
+    for name in dependencies_first(before):
+        for each in before[name]:
+            depth[name] = max(depth[name], depth[each] + _is_a_step_down(nodes[each], nodes[name]))
     return depth
 
 
+def _is_a_step_down(before: Node, node: Node) -> bool:
+    """The parts of a node, and its handler, are as deep as it is declared."""
+    is_own_part = (
+        before.part and before.wait and (before.owner, before.lap) == (node.owner, node.lap)
+    )
+    return not (node.handler or is_own_part)
+
+
 class Plan:
-    """A graph whose structure is sound, unfolded."""
+    """A graph whose structure is sound, unfolded. A `BitSet` holds positions in its `order`."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph = unfolded(graph)
         self.nodes = {node.id: node for node in graph.nodes}
-        self.depth = _depths(graph)
+        self.depth = _depths(self.nodes)
         self._arrange(sorted(graph.nodes, key=lambda node: self.depth[node.id]))
         if graph.branches:
             self._arrange(branch_order(self.order, self.unordered))
-        joins = [node for node in graph.nodes if node.joins]
-        self.conflicts = [
-            pair
-            for pair in self.overlaps()
-            if not is_reduced(graph, pair) and not any(_owns(join, pair) for join in joins)
-        ]
+        self.changers = PathIndex((self.position[n.id], p) for n in self.order for p in n.changes)
+        self._overlaps = Overlaps(self.order, self._clashes())
+        self.conflicts = unexcused(self._overlaps, graph.reducers)
 
     def _arrange(self, order: list[Node]) -> None:
         self.order = order
         """Canonical order: by depth, then as declared. With `branches`, branch by branch."""
         self.position = {node.id: index for index, node in enumerate(order)}
-        self.lineage: dict[str, int] = {}
-        """Each node and its ancestors, as a bit set over `position`."""
+        self.lineage = {name: 1 << index for name, index in self.position.items()}
+        """Each node and its ancestors."""
         for node in order:
-            self.lineage[node.id] = 1 << self.position[node.id]
             for before in node.depends_on:
                 self.lineage[node.id] |= self.lineage[before]
+
+    @cached_property
+    def _offspring(self) -> dict[str, BitSet]:
+        """Each node and its descendants."""
+        offspring = {name: 1 << index for name, index in self.position.items()}
+        for node in reversed(self.order):
+            for before in node.depends_on:
+                offspring[before] |= offspring[node.id]
+        return offspring
+
+    def set_of(self, names: Iterable[str]) -> BitSet:
+        return union(1 << self.position[name] for name in names)
+
+    def nodes_in(self, positions: BitSet) -> list[Node]:
+        """In canonical order."""
+        return [self.order[each] for each in members(positions)]
 
     def leads_to(self, earlier: Node, later: Node) -> bool:
         """Whether `later` is `earlier` or depends on it, however indirectly."""
@@ -101,22 +92,31 @@ class Plan:
     def unordered(self, left: Node, right: Node) -> bool:
         return not self.leads_to(left, right) and not self.leads_to(right, left)
 
+    def beside(self, node: Node, others: BitSet) -> BitSet:
+        """Those of the others that are unordered with it."""
+        return others & ~self.lineage[node.id] & ~self._offspring[node.id]
+
+    def rivals(self, node: Node, path: str) -> BitSet:
+        """The nodes that are unordered with it, and change something that overlaps the path."""
+        return self.beside(node, self.changers.overlapping(path))
+
     def up_to(self, names: Iterable[str]) -> list[Node]:
         """These nodes and their ancestors, in canonical order."""
-        bits = reduce(or_, (self.lineage[name] for name in names))
-        return [node for index, node in enumerate(self.order) if bits >> index & 1]
+        return self.nodes_in(union(self.lineage[name] for name in names))
 
     def ancestors(self, node: Node) -> list[Node]:
-        return self.up_to([node.id])[:-1]
+        return self.up_to(node.depends_on)
 
-    def overlaps(self) -> Iterator[Overlap]:
+    def overlaps(self) -> Overlaps:
         """Those of unordered nodes."""
-        pairs = overlapping_changes(self.order)
-        return (pair for pair in pairs if self.unordered(pair.outer, pair.inner))
+        return self._overlaps
 
-
-def _owns(join: Node, pair: Overlap) -> bool:
-    writes = (pair.outer, pair.outer_path), (pair.inner, pair.inner_path)
-    return any(path in join.joins for path in prefixes(pair.outer_path)) and all(
-        node.id in join.feeders and path in node.writes for node, path in writes
-    )
+    def _clashes(self) -> Iterator[Clash]:
+        """Each pair is met once: from its longer path or, at one path, from its later node."""
+        changes = [(node, path) for node in self.order for path in node.changes]
+        for node, path in sorted(changes, key=lambda change: len(change[1])):
+            inner = self.position[node.id]
+            for prefix in prefixes(path):
+                outers = self.changers.at(prefix)
+                if outers := outers & below(inner) if prefix == path else outers:
+                    yield Clash(self.beside(node, outers), prefix, inner, path)

@@ -3,7 +3,7 @@
 The racers become detached, since an executor may drop them or leave them running.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from .model import CONTINUE, Kind, Node, Part
@@ -38,7 +38,7 @@ def with_races(nodes: Sequence[Node]) -> Iterator[Node]:
     return (changed.get(node.id, node) for node in nodes)
 
 
-def arrivals(nodes: Sequence[Node], join: Node) -> list[Node]:
+def arrivals(nodes: Iterable[Node], join: Node) -> list[Node]:
     """In an unfolded graph, the nodes of which one must succeed before this one starts."""
     own = (node for node in nodes if (node.owner, node.lap) == (join.owner, join.lap))
     return [node for node in own if node.kind is Kind.ARRIVAL]

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from .interpreter import DECISIONS, Decision, Profile, Reason, realised_conflicts
 from .model import Graph, Node
-from .plan import Overlap, Plan
+from .overlaps import Overlap
+from .plan import Plan
 from .states import Endings
 from .values import Json, State, state_hash
 

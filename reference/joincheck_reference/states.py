@@ -8,7 +8,7 @@ from .model import Graph, Node
 from .paths import ABSENT, read, write
 from .plan import Plan
 from .reducers import REDUCERS
-from .values import State, Writes
+from .values import Json, State, Writes
 
 
 class Endings(NamedTuple):
@@ -25,12 +25,15 @@ class Endings(NamedTuple):
 def merge(graph: Graph, request: State, results: Iterable[Writes]) -> State:
     """Apply writes in the order given: through its reducer if a path has one, else replacing."""
     state = dict(request)
+    operands: dict[str, list[Json]] = {}
     for writes in results:
         for path, value in writes.items():
             if path in graph.reducers:
-                operands = [each for each in (read(state, path), value) if each is not ABSENT]
-                value = REDUCERS[graph.reducers[path]].fold(operands)
+                operands.setdefault(path, [read(state, path)]).append(value)
             write(state, path, value)
+    for path, values in operands.items():
+        present = [each for each in values if each is not ABSENT]
+        write(state, path, REDUCERS[graph.reducers[path]].fold(present))
     return state
 
 
@@ -38,7 +41,7 @@ def effect(node: Node, writes: Writes) -> Writes:
     """What a success does to the state. A deletion is a write of `ABSENT`."""
     if node.part and not node.writes:  # an item's result or an answer is for its owner alone
         return {}
-    return {**writes, **dict.fromkeys(node.deletes, ABSENT)}
+    return {**writes, **dict.fromkeys(node.deletes, ABSENT)} if node.deletes else writes
 
 
 def state_after(plan: Plan, request: State, endings: Endings, nodes: Iterable[Node]) -> State:
@@ -59,11 +62,15 @@ def offers(plan: Plan, endings: Endings, join: Node, path: str) -> State:
     return {name: value for name, state in alone if (value := read(state, path)) is not ABSENT}
 
 
-def view(plan: Plan, request: State, endings: Endings, node: Node) -> State:
-    state = state_before(plan, request, endings, node)
+def with_offers(plan: Plan, endings: Endings, node: Node, state: State) -> State:
+    view = dict(state)
     for path in node.joins:
-        write(state, path, offers(plan, endings, node, path))
-    return state
+        write(view, path, offers(plan, endings, node, path))
+    return view
+
+
+def view(plan: Plan, request: State, endings: Endings, node: Node) -> State:
+    return with_offers(plan, endings, node, state_before(plan, request, endings, node))
 
 
 def inputs(node: Node, view: State) -> State:

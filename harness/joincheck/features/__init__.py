@@ -1,10 +1,12 @@
 """The features that an adapter can declare, one to a module, in the order that they are grown."""
 
+from collections.abc import Iterable
+
 from joincheck.case import Case
 from joincheck.features.admission import Admission
 from joincheck.features.any_join import AnyJoin
 from joincheck.features.authority import Authority
-from joincheck.features.base import Feature
+from joincheck.features.base import Feature, features_of_fields
 from joincheck.features.branches import Branches
 from joincheck.features.budget import Budget
 from joincheck.features.cancel import Cancel
@@ -40,8 +42,7 @@ from joincheck.features.streaming import Streaming
 from joincheck.features.subgraphs import Subgraphs
 from joincheck.features.timeouts import Timeouts
 from joincheck.features.unwired import Unwired
-from joincheck_reference import Graph, Node
-from joincheck_reference.model import further_fields
+from joincheck_reference.admission import Problem
 
 _OF_VALID_GRAPHS = (
     Restart(),
@@ -83,17 +84,21 @@ _OF_VALID_GRAPHS = (
     Schema(),
     Registry(),
 )
-FEATURES: dict[str, Feature] = {
-    each.name: each for each in (*_OF_VALID_GRAPHS, Admission(_OF_VALID_GRAPHS))
-}
+_ADMISSION = Admission(_OF_VALID_GRAPHS)
+FEATURES: dict[str, Feature] = {each.name: each for each in (*_OF_VALID_GRAPHS, _ADMISSION)}
+_NAMES = frozenset(FEATURES)
 DYNAMIC = frozenset(name for name, each in FEATURES.items() if isinstance(each, DynamicFeature))
 
-_PARTICULAR = [each for each in FEATURES.values() if type(each).used_by is not Feature.used_by]
-_BY_FIELDS = FEATURES.keys() - {each.name for each in _PARTICULAR}
+_IMPLIED = [each for each in _OF_VALID_GRAPHS if type(each).implied_by is not Feature.implied_by]
+_SCRIPTED = [e for e in _OF_VALID_GRAPHS if type(e).scripted_in is not Feature.scripted_in]
 
 
-def features_used(case: Case) -> frozenset[str]:
-    records: tuple[Graph | Node, ...] = (case.graph, *case.graph.nodes)
-    used = _BY_FIELDS & {feature for each in records for _, feature in further_fields(each)}
-    used.update(each.name for each in _PARTICULAR if each.used_by(case.graph))
-    return frozenset(used).union(name for name, each in FEATURES.items() if each.scripted_in(case))
+def features_used(case: Case, problems: Iterable[Problem] | None = None) -> frozenset[str]:
+    """`problems` are those of its graph, if the caller has them already."""
+    graph = case.graph
+    used = features_of_fields(graph) & _NAMES
+    used.update(each.name for each in _IMPLIED if each.implied_by(graph))
+    used.update(each.name for each in _SCRIPTED if each.scripted_in(case))
+    if _ADMISSION.implied_by(graph) if problems is None else _ADMISSION.explains(problems):
+        used.add(_ADMISSION.name)
+    return frozenset(used)

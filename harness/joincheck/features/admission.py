@@ -1,9 +1,9 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from joincheck.features.base import Feature, Picks, also_after
 from joincheck_reference import Graph, Plan
-from joincheck_reference.admission import topology
+from joincheck_reference.admission import Layer, Problem, topology
 
 
 class Admission(Feature):
@@ -16,9 +16,12 @@ class Admission(Feature):
     def __init__(self, others: Sequence[Feature]) -> None:
         self._others = others
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
+        return self.explains(topology.problems(graph))
+
+    def explains(self, problems: Iterable[Problem]) -> bool:
         # Only a graph that opts in to exclusive slots can share one, and that is `schema`.
-        return any(each.code != "shared-slot" for each in topology.problems(graph))
+        return any(e.layer is Layer.TOPOLOGY and e.code != "shared-slot" for e in problems)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         kind, index, other = picks[0], *(each % len(graph.nodes) for each in picks[1:])

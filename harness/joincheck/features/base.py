@@ -27,9 +27,11 @@ class Feature:
     """A feature without which it means nothing."""
 
     def used_by(self, graph: Graph) -> bool:
-        """By default, whether any field that belongs to it is set."""
-        records: tuple[Graph | Node, ...] = (graph, *graph.nodes)
-        return any(owner == self.name for each in records for _, owner in further_fields(each))
+        return self.name in features_of_fields(graph) or self.implied_by(graph)
+
+    def implied_by(self, graph: Graph) -> bool:
+        """Whether the graph uses it otherwise than by setting a field that belongs to it."""
+        return False
 
     def scripted_in(self, case: Case) -> bool:
         return False
@@ -62,6 +64,11 @@ class Feature:
 
 class FurtherFeature(Feature):
     share = 0.1  # there are many, and most cases should still be about the core
+
+
+def features_of_fields(graph: Graph) -> set[str]:
+    records: tuple[Graph | Node, ...] = (graph, *graph.nodes)
+    return {feature for each in records for _, feature in further_fields(each)}
 
 
 @cache

@@ -20,8 +20,8 @@ class DeclaredReducers(FurtherFeature):
     per_graph = (DECLARED,)
     per_node = ((True, True, False),)
 
-    def used_by(self, graph: Graph) -> bool:
-        return super().used_by(graph) or "any_veto" in graph.reducers.values()
+    def implied_by(self, graph: Graph) -> bool:
+        return "any_veto" in graph.reducers.values()
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         path, name, takes, gives = picks[0]

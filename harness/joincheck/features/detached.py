@@ -12,7 +12,7 @@ class Detached(Feature):
     name = "detached"
     per_node = (NO_OR_YES,)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any(not node.wait for node in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -12,8 +12,8 @@ class Hold(FurtherFeature):
     per_graph = ((2000, 60_000), ((), RESOLUTIONS[:1], RESOLUTIONS[1:]))
     per_node = ((True, True, False), (False, False, True))
 
-    def used_by(self, graph: Graph) -> bool:
-        return super().used_by(graph) or any(node.on_failure == HOLD for node in graph.nodes)
+    def implied_by(self, graph: Graph) -> bool:
+        return any(node.on_failure == HOLD for node in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:
         def hold(node: Node, wanted: bool, _: bool) -> Node:

@@ -10,7 +10,7 @@ class MaxParallel(Feature):
     name = "max_parallel"
     per_graph = ((1, 1, 2, 2, 2, 3, 3, 4, 5, 6, 7, 8),)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return graph.max_parallel is not None
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -24,7 +24,7 @@ class NestedPaths(Feature):
     name = "nested_paths"
     per_node = ((None, *PATHS), (None,) * 14 + PATHS)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any("." in path for path in named_paths(graph))
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -12,7 +12,7 @@ class Optional(Feature):
     name = "optional"
     per_node = (NO_OR_YES,)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any(n.wait and (not n.required or n.on_failure == CONTINUE) for n in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -28,7 +28,7 @@ class Postconditions(Feature):
     share = 0.25
     per_graph = (range(1, 4), *[range(9)] * 9)  # how many, and for each its kind and two keys
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return bool(graph.postconditions)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

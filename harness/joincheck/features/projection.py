@@ -22,7 +22,7 @@ class Projection(Feature):
     name = "projection"
     per_node = ((None, 1, 2, 3, 0), range(16), range(16), range(16))
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any(node.reads is not None for node in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -15,7 +15,7 @@ class Reducers(Feature):
     per_graph = (MIXES, NO_OR_YES)
     per_node = (range(8),)  # a bit for each reducer of the mix
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return bool(graph.reducers.keys() - graph.reducer_schemas.keys())
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

@@ -10,7 +10,7 @@ class Retries(Feature):
     name = "retries"
     per_node = ((0, 0, 0, 1, 1, 1, 2, 2, 4),)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any(node.retries for node in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

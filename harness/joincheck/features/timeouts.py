@@ -10,7 +10,7 @@ class Timeouts(Feature):
     name = "timeouts"
     per_node = ((None, None, 1500, 500, 4000),)
 
-    def used_by(self, graph: Graph) -> bool:
+    def implied_by(self, graph: Graph) -> bool:
         return any(node.timeout_ms is not None for node in graph.nodes)
 
     def grow(self, graph: Graph, picks: Picks, node_picks: Sequence[Picks]) -> Graph:

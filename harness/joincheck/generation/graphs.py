@@ -12,7 +12,7 @@ from joincheck.features.dynamic import DynamicFeature
 from joincheck.generation.choices import Choices, chance
 from joincheck_reference import Graph, Node, Plan, Profile
 from joincheck_reference.admission import is_valid
-from joincheck_reference.plan import Overlap
+from joincheck_reference.overlaps import Overlap
 
 MAX_NODES = 32
 NAMES = [*ascii_lowercase, *(f"a{letter}" for letter in ascii_lowercase)]
@@ -142,7 +142,7 @@ def _writes(pair: Overlap) -> list[tuple[str, str]]:
 def _thinned(graph: Graph, profile: Profile, whole: GraphChoices) -> Graph:
     """Drop one write of each unwanted overlap."""
     plan = Plan(graph)
-    unwanted = unsettled_overlaps(plan, profile)
+    unwanted = list(unsettled_overlaps(plan, profile))
     unfair = {frozenset(_writes(pair)) for pair in unwanted}  # in any lap
     fair = [pair for pair in plan.conflicts if frozenset(_writes(pair)) not in unfair]
     kept: set[tuple[str, str]] = set()

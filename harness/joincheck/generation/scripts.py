@@ -11,7 +11,7 @@ from joincheck.features.base import written_paths
 from joincheck.generation.choices import NO_OR_YES, Choices, chance
 from joincheck.generation.values import STYLES, Values
 from joincheck_reference import Graph, Node
-from joincheck_reference.paths import overlap, write
+from joincheck_reference.paths import PathIndex, overlap, write
 from joincheck_reference.reducers import REDUCERS
 from joincheck_reference.values import State, clone
 
@@ -97,7 +97,8 @@ def _request(graph: Graph, whole: CaseChoices, values: Values) -> State:
         if not any(overlap(key, path) for path in written)
     }
     read = dict.fromkeys(path for node in graph.nodes for path in node.reads or ())
-    only_read = [p for p in read if not any(overlap(p, q) for q in (*written, *request))]
+    given = PathIndex(enumerate([*written, *request]))
+    only_read = [path for path in read if not given.overlapping(path)]
     present = [path for index, path in enumerate(sorted(only_read)) if index % 8 != whole.unset]
     present += [path for index, path in enumerate(written) if whole.preset >> index % 8 & 1]
     for index, path in enumerate([*present, *_lists(graph)]):

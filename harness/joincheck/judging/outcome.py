@@ -1,19 +1,22 @@
 """The data side of a decided run, beside what the interpreter expects of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
+from joincheck.judging.activations import FAILURES
 from joincheck.judging.observe import Run
 from joincheck.judging.provenance import Provenance
-from joincheck.running.history import Attempt, Fate
+from joincheck.running.history import Fate
 from joincheck.running.tampering import is_marked
 from joincheck_reference import Decision, Node, Profile, interpreter, states
 from joincheck_reference.model import Kind
-from joincheck_reference.paths import ABSENT, overlap, read, write
-from joincheck_reference.plan import Overlap
+from joincheck_reference.paths import ABSENT, PathIndex, read, write
 from joincheck_reference.reducers import REDUCERS
 from joincheck_reference.values import Json, State, freeze, same, thaw
+from joincheck_reference.views import Views
 
 
 class Divergence(NamedTuple):
@@ -75,7 +78,8 @@ class Outcome:
 
     @cached_property
     def failed_with_writes(self) -> bool:
-        return any(write.from_failure for write in self.provenance.writes)
+        failed = any(each.fate in FAILURES for each in self.run.history.attempts)
+        return failed and any(write.from_failure for write in self.provenance.writes)
 
     @cached_property
     def tampered(self) -> str | None:
@@ -95,60 +99,75 @@ class Outcome:
             if each.started < decided
         )
 
-    def depth_of(self, conflict: Overlap) -> int:
-        return max(self.plan.depth[conflict.outer.id], self.plan.depth[conflict.inner.id])
-
     def is_state_before(self, depth: int) -> bool:
         """Whether the state is exactly the work of all nodes above some depth, up to this one."""
+        return self._depth_reached <= depth
+
+    @cached_property
+    def _depth_reached(self) -> float:
+        if self.state is None:
+            return inf
+        layers: defaultdict[int, list[Node]] = defaultdict(list)
+        for node in self.run.setting.waited_for:
+            layers[self.plan.depth[node.id]].append(node)
         state = self.request
-        for layer in range(depth + 1):
-            if self.state is not None and not any(self._differences(state, self.state, None)):
-                return True
-            nodes = [n for n in self.plan.order if n.wait and self.plan.depth[n.id] == layer]
-            state = states.state_after(self.plan, state, self.endings, nodes)
-        return False
+        for depth in range(max(self.plan.depth.values()) + 1):
+            if same(self._with_blanks(state, self.state), self.state):
+                return depth
+            state = states.state_after(self.plan, state, self.endings, layers[depth])
+        return inf
+
+    def is_in_conflict(self, path: str) -> bool:
+        """Whether it overlaps the place of a realised conflict."""
+        return bool(self.realised and self._conflict_paths.overlapping(path))
+
+    @cached_property
+    def _conflict_paths(self) -> PathIndex:
+        return PathIndex(enumerate({each.outer_path for each in self.realised.clashes}))
 
     def _compare(self) -> None:
+        views = Views(self.plan, self.request, self.endings)
         for attempt in self.observed_inputs:
-            self._compare_inputs(attempt)
+            node = self.plan.nodes[attempt.node]
+            self._compare_inputs(node, states.inputs(node, views.of(node)), attempt.inputs)
         if self.released and self.state is not None:
             found = self._differences(self.combined, self.state, None)
             self.divergences += [each for each in found if not self._is_contested(each.path)]
 
-    def _compare_inputs(self, attempt: Attempt) -> None:
-        setting = self.run.setting
-        node = setting.nodes[attempt.node]
-        view = states.view(self.plan, self.request, self.endings, node)
-        expected = states.inputs(node, view)
-        if freeze(expected) == attempt.inputs:
+    def _compare_inputs(self, node: Node, expected: State, received: bytes) -> None:
+        if freeze(expected) == received:
             return
-        actual = thaw(attempt.inputs)
+        actual = thaw(received)
         if node.reads is None:
             # Keys that the case does not use are the executor's own bookkeeping.
-            actual = {key: actual[key] for key in setting.state_keys if key in actual}
+            actual = {
+                key: actual[key] for key in sorted(self.run.setting.state_keys & actual.keys())
+            }
         else:
             expected, actual = _nested(expected, node.reads), _nested(actual, node.reads)
         for each in self._differences(expected, actual, node):
             if not self._is_contested(each.path):
-                seen_early = any(overlap(each.path, p) for p in setting.written_beside(node))
+                seen_early = self.plan.rivals(node, each.path)
                 (self.glimpses if seen_early else self.divergences).append(each)
 
     def _is_contested(self, path: str) -> bool:
         """A conflict that should have been refused leaves no right value at its paths."""
-        return self.profile is Profile.FAIL_CLOSED and any(
-            overlap(path, pair.outer_path) for pair in self.realised
-        )
+        return self.profile is Profile.FAIL_CLOSED and self.is_in_conflict(path)
 
     def _differences(
         self, expected: State, actual: State, reader: Node | None
     ) -> Iterator[Divergence]:
+        for path, wanted, got in _walk(self._with_blanks(expected, actual), actual, ""):
+            yield Divergence(path, wanted, got, reader, actual)
+
+    def _with_blanks(self, expected: State, actual: State) -> State:
+        """A reducer's path to which nothing was written may hold its identity."""
         expected = dict(expected)
         for path, name in self.graph.reducers.items():
             held = read(actual, path)
             if read(expected, path) is ABSENT and any(same(held, b) for b in REDUCERS[name].blanks):
                 write(expected, path, held)
-        for path, wanted, got in _walk(expected, actual, ""):
-            yield Divergence(path, wanted, got, reader, actual)
+        return expected
 
 
 def _walk(expected: State, actual: State, prefix: str) -> Iterator[tuple[str, Json, Json]]:

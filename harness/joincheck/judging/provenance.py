@@ -6,14 +6,16 @@ place. A write is blamed only if no subset without it gives what was seen.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, groupby
 
 from joincheck.case import Act
 from joincheck.judging.activations import FAILURES
 from joincheck.judging.observe import Run
 from joincheck.running.history import Attempt
 from joincheck_reference import Node
-from joincheck_reference.paths import ABSENT, overlap, read
+from joincheck_reference.bitsets import members
+from joincheck_reference.paths import ABSENT, PathIndex, read
 from joincheck_reference.reducers import REDUCERS
 from joincheck_reference.states import effect, merge
 from joincheck_reference.values import Json, State, Writes, freeze, same
@@ -40,7 +42,9 @@ class Provenance:
     def __init__(self, run: Run) -> None:
         setting = run.setting
         self._graph, self._request = setting.case.graph, setting.case.request
-        self._conflicts = setting.plan.conflicts
+        self._contested = PathIndex(
+            enumerate({e.outer_path for e in setting.plan.conflicts.clashes})
+        )
         answered = [each for each in run.history.attempts if each.answered < run.decided]
         answered.sort(key=lambda each: setting.plan.position[each.node])
         self.writes = [
@@ -49,6 +53,22 @@ class Provenance:
             for path, value in _changes(setting.nodes[each.node], each).items()
         ]
         self._options: dict[str, list[tuple[tuple[Write, ...], Json]]] = {}
+
+    @cached_property
+    def _index(self) -> PathIndex:
+        return PathIndex(enumerate(each.path for each in self.writes))
+
+    @cached_property
+    def _by_node(self) -> dict[str, list[Write]]:
+        groups = groupby(self.writes, lambda each: each.node.id)
+        return {name: list(writes) for name, writes in groups}
+
+    def near(self, path: str) -> list[Write]:
+        """The writes that overlap it."""
+        return [self.writes[each] for each in members(self._index.overlapping(path))]
+
+    def of(self, node: Node) -> list[Write]:
+        return self._by_node.get(node.id, [])
 
     def explanations(self, state: State, path: str) -> list[tuple[Write, ...]]:
         if path not in self._options:
@@ -73,10 +93,10 @@ class Provenance:
         return bool(explanations) and not any(write in each for each in explanations)
 
     def _possible_values(self, path: str) -> Iterator[tuple[tuple[Write, ...], Json]]:
-        writes = [each for each in self.writes if overlap(each.path, path)]
+        writes = self.near(path)
         if len(writes) > MAX_WRITES:
             return
-        contested = any(overlap(path, pair.outer_path) for pair in self._conflicts)
+        contested = self._contested.overlapping(path)
         for size in range(len(writes) + 1):
             for subset in combinations(writes, size):
                 for order in [subset, subset[::-1]] if contested and size > 1 else [subset]:

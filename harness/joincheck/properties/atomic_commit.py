@@ -1,7 +1,7 @@
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation, unless
-from joincheck_reference.paths import ABSENT, overlap
+from joincheck_reference.paths import ABSENT
 from joincheck_reference.values import State
 
 
@@ -21,17 +21,16 @@ class AtomicCommit(Property):
             return _leaked(leak)
         if divergence.reader is not None:
             return None
-        near = [each for each in outcome.provenance.writes if overlap(each.path, path)]
-        return _torn(outcome, state, near)
+        return _torn(outcome, state, outcome.provenance.near(path))
 
     def on_outcome(self, outcome: Outcome) -> Finding:
-        state, provenance = outcome.state, outcome.provenance
+        state = outcome.state
         if state is None:
             return False
         if not outcome.released and not outcome.is_state_before(max(outcome.plan.depth.values())):
-            if leak := provenance.any_culprit(state, _from_failure):
+            if leak := outcome.provenance.any_culprit(state, _from_failure):
                 return _leaked(leak)
-            if torn := _torn(outcome, state, provenance.writes):
+            if torn := _torn(outcome, state, outcome.provenance.writes):
                 return torn
         return outcome.failed_with_writes
 
@@ -60,7 +59,7 @@ def _torn(outcome: Outcome, state: State, writes: list[Write]) -> Violation | No
             and not lost.from_failure
             and provenance.is_missing(state, lost)
         ):
-            for kept in provenance.writes:
+            for kept in provenance.of(lost.node):
                 if kept.attempt is lost.attempt and provenance.is_in(state, kept):
                     message = f"{kept.path} of {kept.node.id} was committed without its {lost.path}"
                     # An executor that loses certain values tears nodes apart as a side effect.

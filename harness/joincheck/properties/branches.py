@@ -25,9 +25,10 @@ class BranchSnapshot(FeatureProperty):
             if glimpse.reader and glimpse.reader.wait:
                 others = unless("isolation", "ordered-merge", "reducer-order", "atomic-commit")
                 return Violation(describe(glimpse), others, vague=True)
-        setting = outcome.run.setting
-        readers = (setting.nodes[each.node] for each in outcome.observed_inputs)
-        return any(n.depends_on and n.reads is None and setting.written_beside(n) for n in readers)
+        plan = outcome.plan
+        readers = (plan.nodes[each.node] for each in outcome.observed_inputs)
+        changers = plan.changers.everything
+        return any(n.depends_on and n.reads is None and plan.beside(n, changers) for n in readers)
 
 
 class BranchAbort(FeatureProperty):

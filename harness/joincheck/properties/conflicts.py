@@ -1,10 +1,12 @@
+from collections.abc import Iterator
 from typing import ClassVar
 
 from joincheck.judging.outcome import Outcome
+from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation
 from joincheck.setting import Promises
-from joincheck_reference import Decision, Profile
-from joincheck_reference.plan import Overlap
+from joincheck_reference import Decision, Node, Profile
+from joincheck_reference.overlaps import Overlap, Overlaps
 
 
 class _FailsClosed(Property):
@@ -14,23 +16,24 @@ class _FailsClosed(Property):
     def why_unsupported(self, promises: Promises) -> str | None:
         return super().why_unsupported(promises) if promises.shared_state else "needs shared state"
 
-    def _is_mine(self, pair: Overlap) -> bool:
-        return (pair.outer_path == pair.inner_path) == self.same_path
+    def _is_mine(self, outer_path: str, inner_path: str) -> bool:
+        return (outer_path == inner_path) == self.same_path
 
     def on_outcome(self, outcome: Outcome) -> Finding:
-        mine = list(filter(self._is_mine, outcome.realised))
-        for pair in mine:
-            if outcome.released:
-                return Violation(f"{_describe(pair)}, and the run was released")
-            if _both_applied(outcome, pair):
-                return Violation(f"{_describe(pair)}, and both writes were committed")
+        if not outcome.plan.conflicts:
+            return False
+        mine = outcome.realised.at(self._is_mine)
+        for pair in mine if outcome.released else ():
+            return Violation(f"{_describe(pair)}, and the run was released")
+        for pair in _both_applied(outcome, mine):
+            return Violation(f"{_describe(pair)}, and both writes were committed")
         # A refusal shows something only if no other kind of conflict can be its reason.
-        conflicts = outcome.realised or outcome.plan.conflicts
+        clashes = (outcome.realised or outcome.plan.conflicts).clashes
         refused = outcome.decision is Decision.CONFLICT
-        return refused and bool(conflicts) and all(map(self._is_mine, conflicts))
+        return refused and all(self._is_mine(e.outer_path, e.inner_path) for e in clashes)
 
     def could_distort(self, outcome: Outcome) -> bool:
-        return any(map(self._is_mine, outcome.realised))
+        return bool(outcome.realised.at(self._is_mine))
 
 
 class ConflictExact(_FailsClosed):
@@ -62,15 +65,22 @@ def _describe(pair: Overlap) -> str:
     )
 
 
-def _both_applied(outcome: Outcome, pair: Overlap) -> bool:
+def _both_applied(outcome: Outcome, conflicts: Overlaps) -> Iterator[Overlap]:
     """One write may hide the other, but a node's other writes show that it was committed."""
-    state, provenance = outcome.state, outcome.provenance
-    if state is None or outcome.is_state_before(outcome.depth_of(pair)):
-        return False
-    for node, path in ((pair.outer, pair.outer_path), (pair.inner, pair.inner_path)):
-        writes = [each for each in provenance.writes if each.node is node and not each.from_failure]
-        if not any(provenance.is_in(state, each) for each in writes):
-            return False
-        if any(provenance.is_missing(state, each) for each in writes if each.path == path):
-            return False
-    return True
+    if (state := outcome.state) is None:
+        return
+
+    def writes(node: Node) -> list[Write]:
+        return [each for each in outcome.provenance.of(node) if not each.from_failure]
+
+    def shows(node: Node) -> bool:
+        return any(outcome.provenance.is_in(state, each) for each in writes(node))
+
+    def lacks(node: Node, path: str) -> bool:
+        return any(outcome.provenance.is_missing(state, e) for e in writes(node) if e.path == path)
+
+    # If the state is that before the shallower node, it is that before the deeper one too.
+    unexplained = conflicts.among(lambda n: not outcome.is_state_before(outcome.plan.depth[n.id]))
+    for pair in unexplained.among(shows):
+        if not lacks(pair.outer, pair.outer_path) and not lacks(pair.inner, pair.inner_path):
+            yield pair

@@ -23,9 +23,9 @@ class FinalState(Property):
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
         if divergence.reader is not None:
             return None
-        writers = (
-            n for n in outcome.plan.order if any(overlap(p, divergence.path) for p in n.writes)
-        )
+        plan = outcome.plan
+        changers = plan.nodes_in(plan.changers.overlapping(divergence.path))
+        writers = (n for n in changers if any(overlap(p, divergence.path) for p in n.writes))
         maybe_torn = any(len(node.writes) > 1 for node in writers)
         unless = frozenset({"atomic-commit"} if maybe_torn else ())
         return Violation(describe(divergence), unless, vague=True)

@@ -1,7 +1,10 @@
+from bisect import bisect_left
+
 from joincheck.judging.outcome import Outcome
 from joincheck.judging.provenance import Write
 from joincheck.properties.base import Finding, Property, Violation, unless
 from joincheck_reference import Decision, Profile
+from joincheck_reference.overlaps import Overlaps
 
 _UNEVEN = {"map", "subgraphs", "any_join", "handlers", "streaming", "pause"}
 """Engines spend different numbers of supersteps on these."""
@@ -48,10 +51,23 @@ def _stop_depth(outcome: Outcome) -> int | None:
         return None
     depths = [outcome.plan.depth[node.id] for node in outcome.failures]
     if outcome.profile is Profile.FAIL_CLOSED:
-        depths += map(outcome.depth_of, outcome.realised)
+        depths += _depths(outcome, outcome.realised)
     if depths and not outcome.blurred:
         return min(depths)
     # Any of these may be the one that the executor saw, so only the deepest is certain.
     if outcome.decision is Decision.CONFLICT:
-        depths += map(outcome.depth_of, outcome.plan.conflicts)
+        depths += _depths(outcome, outcome.plan.conflicts)
     return max(depths, default=None)
+
+
+def _depths(outcome: Outcome, conflicts: Overlaps) -> list[int]:
+    """Of the shallowest conflict and of the deepest. Each is as deep as its deeper node."""
+    depth = outcome.plan.depth
+
+    def above(limit: int) -> Overlaps:
+        return conflicts.among(lambda node: depth[node.id] <= limit)
+
+    if not conflicts:
+        return []
+    deepest = max(depth[node.id] for node in outcome.plan.nodes_in(conflicts.nodes))
+    return [bisect_left(range(deepest), True, key=lambda limit: bool(above(limit))), deepest]

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from joincheck.judging.outcome import Divergence, Outcome
@@ -34,9 +35,11 @@ class Isolation(Property):
     def must_agree(self, outcome: Outcome) -> Iterable[tuple[str, Hashable]]:
         if not outcome.released or outcome.tampered:
             return
+        seen: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        for path, _, actual, reader, _ in outcome.glimpses:
+            seen[reader.id if reader else ""].add((path, show(actual)))
         for node in outcome.run.setting.waited_for:
-            seen = {(g.path, show(g.actual)) for g in outcome.glimpses if g.reader is node}
-            yield f"what {node.id} receives", frozenset(seen)
+            yield f"what {node.id} receives", frozenset(seen.get(node.id, ()))
 
     def could_distort(self, outcome: Outcome) -> bool:
         return any(each.answer.mutates_inputs for each in outcome.run.history.attempts)

@@ -3,7 +3,6 @@ from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.properties.base import Finding, Property, Violation, describe
 from joincheck_reference import Decision, Profile
 from joincheck_reference.interpreter import DECISIONS, failure_reason
-from joincheck_reference.paths import overlap
 
 
 class OrderedMerge(Property):
@@ -18,7 +17,7 @@ class OrderedMerge(Property):
     profile = Profile.DECLARATION_ORDER
 
     def on_divergence(self, outcome: Outcome, divergence: Divergence) -> Violation | None:
-        if not any(overlap(divergence.path, pair.outer_path) for pair in outcome.realised):
+        if not outcome.is_in_conflict(divergence.path):
             return None
         message = f"the later-declared branch should win: {describe(divergence)}"
         if divergence.reader is not None:

@@ -1,4 +1,3 @@
-from joincheck.features.base import written_paths
 from joincheck.judging.outcome import Divergence, Outcome
 from joincheck.properties.base import Finding, Property, Violation, describe
 from joincheck.running.tampering import MARK
@@ -20,7 +19,7 @@ class Projection(Property):
         if not any(f"{each}.".startswith(f"{path}.") for each in reader.reads):
             return None  # within a value, so the view is wrong and not the choice of paths
         # Where some node writes, a lost or hidden write would look the same.
-        written = any(overlap(path, each) for each in written_paths(outcome.graph))
+        written = outcome.plan.changers.overlapping(path)
         unless = frozenset({"isolation", "final-state"} if written else ())
         return Violation(describe(divergence), unless, vague=True)
 
@@ -32,5 +31,9 @@ class Projection(Property):
                 continue
             if extra := thaw(attempt.inputs).keys() - {*reads, MARK}:
                 return Violation(f"{attempt.node} received {min(extra)}, which it does not read")
-            withheld |= any(not any(overlap(key, p) for p in reads) for key in outcome.request)
+            withheld = withheld or any(_is_unread(key, reads) for key in outcome.request)
         return withheld
+
+
+def _is_unread(key: str, reads: tuple[str, ...]) -> bool:
+    return not any(overlap(key, path) for path in reads)

@@ -105,17 +105,17 @@ def _wrong_steps(outcome: Outcome, steps: list[Json]) -> str | None:
 def _wrong_conflicts(outcome: Outcome, conflicts: list[Json]) -> str | None:
     plan, profile = outcome.plan, outcome.profile
     given = [{key: each[key] for key in ("steps", "kind", "winner")} for each in conflicts]
+    listed = set(map(freeze, given))
     realised = interpreter.realised_conflicts(plan, accounts.claimed_endings(outcome))
     for entry in (receipts.conflict_entry(plan, profile, pair) for pair in realised):
-        if entry not in given:
+        if freeze(entry) not in listed:
             return f"lacks the conflict {show(entry)}"
     # A winner is named only where both writes were there to merge.
     merged = profile is Profile.DECLARATION_ORDER and outcome.released
-    possible = [
-        receipts.conflict_entry(plan, profile, p) for p in (realised if merged else plan.conflicts)
-    ]
+    pairs = realised if merged else plan.conflicts
+    possible = {freeze(receipts.conflict_entry(plan, profile, pair)) for pair in pairs}
     for entry in given:
-        if entry not in possible:
+        if freeze(entry) not in possible:
             return f"has the conflict {show(entry)}, and the run had no such one"
     if outcome.decision is Decision.CONFLICT and not given:
         return "names no conflict, although the run was refused for one"

@@ -25,13 +25,12 @@ class ReducerOrder(Property):
         return None
 
     def on_outcome(self, outcome: Outcome) -> Finding:
-        if not outcome.released:
+        if not outcome.released or not outcome.graph.reducers:
             return False
-        results = outcome.endings.succeeded
+        results, reducers = outcome.endings.succeeded, outcome.graph.reducers
+        appends = outcome.plan.overlaps().at(lambda _, path: reducers.get(path) == "append")
         return any(
-            outcome.graph.reducers.get(path) == "append"
-            and all(node.wait and node.id in results for node in (left, right))
-            and results[left.id][path] + results[right.id][path]
+            results[left.id][path] + results[right.id][path]
             != results[right.id][path] + results[left.id][path]
-            for left, _, right, path in outcome.run.setting.overlaps
+            for left, _, right, path in appends.among(lambda n: n.wait and n.id in results)
         )

@@ -3,7 +3,20 @@ from collections.abc import Hashable, Iterable
 from joincheck.judging.outcome import Outcome
 from joincheck.properties.base import Property
 from joincheck.running.tampering import is_marked
-from joincheck_reference import state_hash
+from joincheck_reference.values import State, same
+
+
+class _Result:
+    """Equal to another if their hashes are, which it is quicker not to work out."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Result) and same(self.state, other.state)
+
+    def __hash__(self) -> int:
+        return len(self.state)
 
 
 class StableHash(Property):
@@ -20,4 +33,4 @@ class StableHash(Property):
         if not outcome.blurred:
             yield "the decision", outcome.decision
         if outcome.released and outcome.state is not None and not is_marked(outcome.run.state):
-            yield "the result", state_hash(outcome.state)
+            yield "the result", _Result(outcome.state)

@@ -12,10 +12,8 @@ from joincheck.validating.findings import Finding, Kind, Validation
 from joincheck.validating.graphs import graph_findings
 from joincheck.validating.pipelines import pipeline_findings
 from joincheck_reference import Graph, Profile
+from joincheck_reference.admission.shape import MAX_NODES
 from joincheck_reference.values import Json
-
-MAX_NODES = 5_000
-"""Ancestry takes memory by the square of the nodes."""
 
 
 def validate(

@@ -8,14 +8,13 @@ from joincheck.fairness import graph_objections
 from joincheck.validating.admission import Admission
 from joincheck.validating.findings import MAX_NAMES_SHOWN, Fix, in_words, listed
 from joincheck.validating.ordering import Ordering
-from joincheck.validating.overlaps import EXACT, NESTED, Conflict, Overlaps
+from joincheck.validating.overlaps import EXACT, NESTED, Conflict, conflicts, stale_reads
 from joincheck.validating.salvage import Salvage
 from joincheck_reference import Graph, Node, Plan
+from joincheck_reference.admission.shape import MAX_NODES
 from joincheck_reference.model import OUTPUT
 from joincheck_reference.reducers import REDUCERS
-from joincheck_reference.schemas import GRAPH_SCHEMA
 
-_MAX_NODES = GRAPH_SCHEMA.document["properties"]["nodes"]["maxItems"]
 _EFFORT = 20_000
 """Each trial checks the whole graph. This bounds conflicts times the size of the graph."""
 
@@ -23,9 +22,9 @@ _EFFORT = 20_000
 class Fixer:
     def __init__(self, salvage: Salvage, ordering: Ordering) -> None:
         self.salvage, self.graph, self.plan = salvage, salvage.graph, ordering.plan
-        size = sum(1 + len((*n.depends_on, *n.changes, *(n.reads or ()))) for n in ordering.nodes)
+        size = sum(1 + len((*n.depends_on, *n.changes, *(n.reads or ()))) for n in self.plan.order)
         if self.graph.branches:
-            size += len(ordering.nodes) ** 2 // 10
+            size += len(self.plan.order) ** 2 // 10
         self._conflicts_left = max(1, _EFFORT // max(size, 1))
         self._before: _Faults | None = None
 
@@ -58,7 +57,7 @@ class Fixer:
             fields = [field for field in ("joins", "writes") if path not in getattr(join, field)]
             text = f"let {join.id!r} combine them: add {path!r} to its {' and its '.join(fields)}"
             yield Fix("join", text, {"nodes": [{"id": join.id} | {f: [path] for f in fields}]})
-        if len(nodes) >= _MAX_NODES:
+        if len(nodes) >= MAX_NODES:
             return
         taken = {node.id for node in nodes}
         ids = (f"join-{path}" + (f"-{number}" if number > 1 else "") for number in count(1))
@@ -98,12 +97,11 @@ class _Faults:
 
     def __init__(self, salvage: Salvage) -> None:
         ordering = Ordering(salvage)
-        overlaps = Overlaps(ordering)
         problems = (*Admission(salvage, None).problems, *ordering.problems)
-        self.conflicted = {(c.code, c.path, name) for c in overlaps.conflicts() for name in c.names}
+        self.conflicted = {(c.code, c.path, name) for c in conflicts(ordering) for name in c.names}
         self.others: set[object] = {
             *((each.code, each.node, each.field) for each in problems),
-            *((each.reader.step, each.path) for each in overlaps.stale_reads()),
+            *((each.reader.step, each.path) for each in stale_reads(ordering)),
             *graph_objections(salvage.graph),
         }
 

@@ -7,7 +7,7 @@ from joincheck.validating.admission import Admission
 from joincheck.validating.findings import Finding, Severity
 from joincheck.validating.fixes import Fixer
 from joincheck.validating.ordering import Ordering
-from joincheck.validating.overlaps import Conflict, Overlaps
+from joincheck.validating.overlaps import Conflict, conflicts, stale_reads
 from joincheck.validating.places import place_named, place_of_entry
 from joincheck.validating.salvage import Salvage
 from joincheck.validating.shape import GAVE_UP, MAX_FLAWS, flaws_in
@@ -33,13 +33,12 @@ def graph_findings(data: Json, profile: Profile) -> Iterator[Finding]:
     for problem in (*admission.problems, *ordering.problems):
         yield from (e for e in admission.findings(problem) if (e.code, e.place) not in flawed)
     yield from admission.ambiguous_writes()
-    overlaps = Overlaps(ordering)
-    yield from _stale_reads(overlaps, admission)
-    yield from _conflicts(overlaps, admission, profile)
+    yield from _stale_reads(ordering, admission)
+    yield from _conflicts(ordering, admission, profile)
 
 
-def _stale_reads(overlaps: Overlaps, admission: Admission) -> Iterator[Finding]:
-    for stale in overlaps.stale_reads():
+def _stale_reads(ordering: Ordering, admission: Admission) -> Iterator[Finding]:
+    for stale in stale_reads(ordering):
         name = stale.reader.step
         place = place_of_entry(admission.data, admission.place(name, "reads"), stale.path)
         message = (
@@ -49,9 +48,9 @@ def _stale_reads(overlaps: Overlaps, admission: Admission) -> Iterator[Finding]:
         yield Finding(Layer.TOPOLOGY, "stale-read", message, place, (name,))
 
 
-def _conflicts(overlaps: Overlaps, admission: Admission, profile: Profile) -> Iterator[Finding]:
-    fixer = Fixer(admission.salvage, overlaps.ordering)
-    for conflict in overlaps.conflicts():
+def _conflicts(ordering: Ordering, admission: Admission, profile: Profile) -> Iterator[Finding]:
+    fixer = Fixer(admission.salvage, ordering)
+    for conflict in conflicts(ordering):
         last = conflict.writers[-1]
         path = conflict.path_of(last)
         field = "writes" if path in last.writes else "deletes"
@@ -59,7 +58,7 @@ def _conflicts(overlaps: Overlaps, admission: Admission, profile: Profile) -> It
         message = f"{conflict.describe()}, in no fixed order"
         about = Layer.TOPOLOGY, conflict.code
         if profile is Profile.DECLARATION_ORDER:
-            message += _winner(conflict, overlaps.ordering.plan.graph.branches)
+            message += _winner(conflict, ordering.plan.graph.branches)
             yield Finding(*about, message, place, conflict.names, Severity.NOTE, conflict.path)
             continue
         fixes = fixer.fixes(conflict)

@@ -1,7 +1,8 @@
 """Which nodes are certainly unordered, even in a graph whose structure is broken."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import networkx as nx
@@ -12,11 +13,9 @@ from joincheck_reference import Graph, Node, Plan
 from joincheck_reference.admission import RULES, Problem, dynamic
 from joincheck_reference.admission.rules import broken
 from joincheck_reference.admission.topology import bad_loop_members, cycles
+from joincheck_reference.bitsets import BitSet
 from joincheck_reference.model import INPUT
 from joincheck_reference.plan import dependency_graph
-
-NodeSet = int
-"""A bit for each position in canonical order, as in `Plan.lineage`."""
 
 _RULES = {rule.code: rule for rule in RULES}
 
@@ -32,23 +31,13 @@ class Ordering:
         if on_cycles:
             graph = _with_cycles_in_line(graph)
         graph = self._with_sound_roles(graph, not (on_cycles or self._unsure or salvage.lost))
-        # `Plan` would list each pair of writers, and 1,000 writers of one path make 499,500.
-        bare = tuple(replace(node, writes=(), deletes=()) for node in graph.nodes)
-        edges = self._with_sound_loops(replace(graph, nodes=bare), salvage, not on_cycles)
-        self.plan = Plan(self._with_sound_branches(edges, not on_cycles and not self._unsure))
-        whole = {node.id: node for node in graph.nodes}
-        self.nodes = [
-            replace(node, writes=whole[node.step].writes, deletes=whole[node.step].deletes)
-            for node in self.plan.order
-        ]
-        """In canonical order, with each lap of a loop."""
-        self.unordered = self._unordered()
-        """For each position, the nodes that no repair of the other errors would order with it."""
+        graph = self._with_sound_loops(graph, salvage, not on_cycles)
+        self.plan = Plan(self._with_sound_branches(graph, not on_cycles and not self._unsure))
+        self.alike = self._alike()
+        """For each position, the nodes that no repair of the other errors would order with it,
+        if they are unordered now."""
         self.perhaps_joined = set(self._perhaps_joined(salvage, self._unsure | on_cycles))
         """Paths that a join may have been meant to own."""
-
-    def set_of(self, names: Iterable[str]) -> NodeSet:
-        return sum(1 << self.plan.position[name] for name in set(names))
 
     @staticmethod
     def _perhaps_joined(salvage: Salvage, miswired: set[str]) -> Iterator[str]:
@@ -111,25 +100,15 @@ class Ordering:
         self.problems += crossings if can_blame else []
         return replace(graph, branches=False) if crossings else graph
 
-    def _unordered(self) -> list[NodeSet]:
-        lineage, order = self.plan.lineage, self.plan.order
-        offspring = {node.id: 1 << position for position, node in enumerate(order)}
-        for node in reversed(order):
-            for before in node.depends_on:
-                offspring[before] |= offspring[node.id]
-        # A lost edge into an ancestor that two nodes share cannot order them. Any other can.
-        unsure = self.set_of(node.id for node in order if node.step in self._unsure)
-        alike: defaultdict[NodeSet, NodeSet] = defaultdict(int)
-        for position, node in enumerate(order):
-            alike[lineage[node.id] & unsure] |= 1 << position
-        return [alike[lineage[n.id] & unsure] & ~lineage[n.id] & ~offspring[n.id] for n in order]
-
-
-def positions(nodes: NodeSet) -> Iterator[int]:
-    while nodes:
-        lowest = nodes & -nodes
-        yield lowest.bit_length() - 1
-        nodes ^= lowest
+    def _alike(self) -> list[BitSet]:
+        """A lost edge into an ancestor that two nodes share cannot order them. Any other can."""
+        plan = self.plan
+        unsure = plan.set_of(node.id for node in plan.order if node.step in self._unsure)
+        doubts = [plan.lineage[node.id] & unsure for node in plan.order]
+        sharing: defaultdict[BitSet, BitSet] = defaultdict(int)
+        for position, doubt in enumerate(doubts):
+            sharing[doubt] |= 1 << position
+        return [sharing[doubt] for doubt in doubts]
 
 
 def _with_cycles_in_line(graph: Graph) -> Graph:
@@ -141,10 +120,14 @@ def _with_cycles_in_line(graph: Graph) -> Graph:
 
     def placed(node: Node) -> Node:
         ring = ring_of[node.id]
-        rank = ring.index(node.id)
+        rank = bisect_left(ring, node.id)
         names = [n for member in ([node.id] if rank else ring) for n in edges.pred[member]]
         outside = [name for name in names if ring_of[name] is not ring]
-        before = [*outside, *(ring_of[name][-1] for name in outside), *ring[:rank][-1:]]
+        before = [
+            *outside,
+            *(ring_of[name][-1] for name in outside),
+            *ring[max(rank - 1, 0) : rank],
+        ]
         return replace(node, depends_on=tuple(dict.fromkeys(before)))
 
     return replace(graph, nodes=tuple(map(placed, graph.nodes)))

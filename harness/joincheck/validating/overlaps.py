@@ -1,17 +1,14 @@
-"""Conflicts and stale reads, found for sets of nodes at once rather than pair by pair.
-
-`Plan.conflicts` and the rule `stale-read` define them. A property test holds this to those.
-"""
+"""The reference's conflicts and stale reads, as far as they are certain, grouped for a reader."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable
+from itertools import islice, product
 from typing import NamedTuple
 
 from joincheck.validating.findings import MAX_NAMES_SHOWN, in_words, listed
-from joincheck.validating.ordering import NodeSet, Ordering, positions
+from joincheck.validating.ordering import Ordering
 from joincheck_reference import Node
+from joincheck_reference.bitsets import BitSet, members
 from joincheck_reference.paths import covers, prefixes
 
 EXACT, NESTED = "conflict-exact", "conflict-nested"
@@ -61,74 +58,54 @@ class StaleRead(NamedTuple):
         return in_words(names, len(names))
 
 
-@dataclass
-class _Changers:
-    everyone: NodeSet = 0
-    deleters: NodeSet = 0
+def conflicts(ordering: Ordering) -> list[Conflict]:
+    """By path, in the order that these are first changed."""
+    plan = ordering.plan
+    clashing: defaultdict[tuple[str, str], list[BitSet]] = defaultdict(list)
+    for each in plan.conflicts.clashes:
+        clash, path = each.without(~ordering.alike[each.inner]), each.outer_path
+        if clash.outers and ordering.perhaps_joined.isdisjoint(prefixes(path)):
+            clashing[path, EXACT if path == clash.inner_path else NESTED].append(clash.nodes)
+    found: dict[object, Conflict] = {}
+    paths = dict.fromkeys(path for node in plan.order for path in node.changes)
+    for path, code in product(paths, (EXACT, NESTED)):
+        groups = _merged(clashing[path, code])
+        for group in sorted(groups, key=plan.changers.at(path).__and__):
+            conflict = Conflict(code, path, _first_laps(plan.nodes_in(group)))
+            found.setdefault((code, path, frozenset(conflict.names)), conflict)
+    return list(found.values())
 
 
-class Overlaps:
-    def __init__(self, ordering: Ordering) -> None:
-        self.ordering = ordering
-        self._at: defaultdict[str, _Changers] = defaultdict(_Changers)
-        self._below: defaultdict[str, _Changers] = defaultdict(_Changers)
-        self._feeders: defaultdict[str, list[NodeSet]] = defaultdict(list)
-        """For a path, the dependencies of each join that owns it."""
-        for position, node in enumerate(ordering.nodes):
-            for path in node.changes:
-                for changers in (self._at[path], *(self._below[p] for p in prefixes(path)[:-1])):
-                    changers.everyone |= 1 << position
-                    changers.deleters |= (path in node.deletes) << position
-            for path in node.joins:
-                self._feeders[path].append(ordering.set_of(node.feeders))
-
-    def conflicts(self) -> list[Conflict]:
-        found: dict[object, Conflict] = {}
-        for path, here in self._at.items():
-            if self.ordering.perhaps_joined.intersection(prefixes(path)):
-                continue
-            exact = None if path in self.ordering.plan.graph.reducers else here
-            for code, others in ((EXACT, exact), (NESTED, self._below.get(path))):
-                for group in _merged(self._clashes(path, here, others)) if others else ():
-                    conflict = Conflict(code, path, self._steps(positions(group)))
-                    found.setdefault((code, path, frozenset(conflict.names)), conflict)
-        return list(found.values())
-
-    def stale_reads(self) -> list[StaleRead]:
-        found: dict[object, StaleRead] = {}
-        for node, unordered in zip(self.ordering.nodes, self.ordering.unordered, strict=True):
-            for path in node.reads or ():
-                writers = 0
-                for changers in (self._below.get(path), *map(self._at.get, prefixes(path))):
-                    writers |= changers.everyone & unordered if changers else 0
-                if writers and (node.step, path) not in found:
-                    first = self._steps(islice(positions(writers), MAX_NAMES_SHOWN))
-                    has_more = writers.bit_count() > MAX_NAMES_SHOWN
-                    found[node.step, path] = StaleRead(node, path, first, has_more)
-        return list(found.values())
-
-    def _clashes(self, path: str, here: _Changers, others: _Changers) -> Iterator[NodeSet]:
-        """Each node that changes `path`, together with its rivals among `others`."""
-        joins = [each for prefix in prefixes(path) for each in self._feeders.get(prefix, ())]
-        for position in positions(here.everyone):
-            node, rivals = 1 << position, others.everyone & self.ordering.unordered[position]
-            for feeders in joins:
-                if node & feeders & ~here.deleters:
-                    rivals &= ~feeders | others.deleters
-            if rivals:
-                yield node | rivals
-
-    def _steps(self, found: Iterable[int]) -> list[Node]:
-        first_laps: dict[str, Node] = {}
-        for node in (self.ordering.nodes[position] for position in found):
-            first_laps.setdefault(node.step, node)
-        return list(first_laps.values())
+def stale_reads(ordering: Ordering) -> list[StaleRead]:
+    plan = ordering.plan
+    found: dict[object, StaleRead] = {}
+    for node, alike in zip(plan.order, ordering.alike, strict=True):
+        for path in node.reads or ():
+            if (writers := plan.rivals(node, path) & alike) and (node.step, path) not in found:
+                first = (plan.order[each] for each in islice(members(writers), MAX_NAMES_SHOWN))
+                has_more = writers.bit_count() > MAX_NAMES_SHOWN
+                found[node.step, path] = StaleRead(node, path, _first_laps(first), has_more)
+    return list(found.values())
 
 
-def _merged(sets: Iterable[NodeSet]) -> list[NodeSet]:
-    """Those that share a node become one."""
-    groups: list[NodeSet] = []
+def _first_laps(nodes: Iterable[Node]) -> list[Node]:
+    by_step: dict[str, Node] = {}
+    for node in nodes:
+        by_step.setdefault(node.step, node)
+    return list(by_step.values())
+
+
+def _merged(sets: Iterable[BitSet]) -> list[BitSet]:
+    """Those that share a node become one. Such a set is most often among the latest."""
+    groups: list[BitSet] = []
+    seen = 0
     for nodes in sets:
-        shared = sum(group for group in groups if group & nodes)
-        groups = [*(group for group in groups if not group & nodes), nodes | shared]
+        shared, index = nodes & seen, len(groups)
+        while shared:
+            index -= 1
+            if groups[index] & shared:
+                shared &= ~groups[index]
+                nodes |= groups.pop(index)
+        groups.append(nodes)
+        seen |= nodes
     return groups

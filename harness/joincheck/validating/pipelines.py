@@ -12,7 +12,7 @@ from joincheck.validating.admission import Admission
 from joincheck.validating.findings import Finding, Fix, Severity, listed
 from joincheck.validating.fixes import dependency_fix
 from joincheck.validating.ordering import Ordering
-from joincheck.validating.overlaps import Conflict, Overlaps, StaleRead
+from joincheck.validating.overlaps import Conflict, StaleRead, conflicts, stale_reads
 from joincheck.validating.places import spelled, value_at
 from joincheck.validating.salvage import Salvage
 from joincheck.validating.shape import GAVE_UP, MAX_FLAWS, Flaw, flaws_in
@@ -79,9 +79,8 @@ class _Pipeline:
         for problem in self.admission.problems:
             if problem.code in _LOADERS_RULES:
                 yield from map(self._in_its_terms, self.admission.findings(problem))
-        overlaps = Overlaps(self.ordering)
-        yield from map(self._stale_read, overlaps.stale_reads())
-        yield from (self._conflict(each, profile) for each in overlaps.conflicts())
+        yield from map(self._stale_read, stale_reads(self.ordering))
+        yield from (self._conflict(each, profile) for each in conflicts(self.ordering))
 
     def _in_its_terms(self, finding: Finding) -> Finding:
         _, index, field, *rest = finding.place

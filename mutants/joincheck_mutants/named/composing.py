@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from joincheck_mutants.named.base import FurtherMutant
+from joincheck_mutants.named.base import FurtherMutant, set_conflicts
 from joincheck_reference import Node, Plan, Profile, interpreter, states
 from joincheck_reference.interpreter import Reason
 from joincheck_reference.paths import read, write
@@ -58,7 +58,7 @@ class JoinsExcuseNoConflict(_Joining):
 
     def make_plan(self) -> Plan:
         plan = super().make_plan()
-        plan.conflicts = list(plan.overlaps())
+        plan.conflicts = plan.overlaps()
         return plan
 
 
@@ -69,7 +69,7 @@ class AJoinExcusesEveryConflictOfItsWriters(_Joining):
     def make_plan(self) -> Plan:
         plan = super().make_plan()
         writers = {name for node in plan.order if node.joins for name in node.depends_on}
-        plan.conflicts = [c for c in plan.conflicts if not {c.outer.id, c.inner.id} <= writers]
+        set_conflicts(plan, (c for c in plan.conflicts if not {c.outer.id, c.inner.id} <= writers))
         return plan
 
 
@@ -147,7 +147,7 @@ class DeletionsDoNotConflict(_Deleting):
 
     def make_plan(self) -> Plan:
         plan = super().make_plan()
-        plan.conflicts = [c for c in plan.conflicts if not (c.outer.deletes or c.inner.deletes)]
+        plan.conflicts = plan.conflicts.among(lambda node: not node.deletes)
         return plan
 
 

@@ -1,8 +1,8 @@
 """Mistakes in telling which writes conflict."""
 
-from joincheck_mutants.named.base import Mutant
+from joincheck_mutants.named.base import Mutant, set_conflicts
 from joincheck_reference import Decision, Plan, Profile, interpreter
-from joincheck_reference.plan import Overlap
+from joincheck_reference.overlaps import Overlap
 from joincheck_reference.values import State
 
 
@@ -12,7 +12,7 @@ class _Overlooking(Mutant):
 
     def decide(self, state: State) -> Decision:
         realised = interpreter.realised_conflicts(self.plan, self.endings)
-        self.plan.conflicts = [pair for pair in realised if not self.overlooks(pair)]
+        set_conflicts(self.plan, (pair for pair in realised if not self.overlooks(pair)))
         return super().decide(state)
 
 
@@ -99,7 +99,7 @@ class TakesATextPrefixForAConflict(Mutant):
     def make_plan(self) -> Plan:
         plan = super().make_plan()
         writes = [(node, path) for node in plan.order for path in node.writes]
-        plan.conflicts = plan.conflicts + [
+        mistaken = [
             Overlap(*one, *other)
             for one in writes
             for other in writes
@@ -107,6 +107,7 @@ class TakesATextPrefixForAConflict(Mutant):
             and one[1] != other[1]
             and plan.unordered(one[0], other[0])
         ]
+        set_conflicts(plan, [*plan.conflicts, *mistaken])
         return plan
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from contextlib import AbstractAsyncContextManager
 
-from joincheck_mutants.named.base import FurtherMutant
+from joincheck_mutants.named.base import FurtherMutant, set_conflicts
 from joincheck_reference import Node, Plan, states
 from joincheck_reference.values import State, Writes
 
@@ -59,9 +59,8 @@ class ConflictsAreSoughtWithinEachGraph(_Nesting):
 
     def make_plan(self) -> Plan:
         plan = super().make_plan()
-        plan.conflicts = [
-            pair for pair in plan.conflicts if self.members(pair.outer) == self.members(pair.inner)
-        ]
+        within = (c for c in plan.conflicts if self.members(c.outer) == self.members(c.inner))
+        set_conflicts(plan, within)
         return plan
 
 

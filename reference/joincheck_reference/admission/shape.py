@@ -10,6 +10,9 @@ from ..schemas import GRAPH_SCHEMA
 from ..values import Json
 from .rules import Layer, Problem
 
+MAX_NODES: int = GRAPH_SCHEMA.document["properties"]["nodes"]["maxItems"]
+"""Ancestry takes a bit for each pair of nodes."""
+
 PREVIEW_LIMITS = {
     "nodes": 32,
     "max_parallel": 8,

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 
 import networkx as nx
 
 from ..branching import NotNested
 from ..model import CONTINUE, HOLD, INPUT, TRACE, Graph
-from ..paths import overlap
-from ..plan import Plan, dependency_graph, is_reduced, overlapping_changes
+from ..paths import PathIndex
+from ..plan import Plan, dependency_graph
+from ..sorting import is_in_order
 from ..unfolding import unfolded
 from . import dynamic
 from .rules import Layer, Problem, Rule, broken
@@ -26,6 +26,8 @@ def missing_dependencies(graph: Graph) -> list[str]:
 
 
 def cycles(graph: Graph) -> set[str]:
+    if is_in_order((node.id, node.depends_on) for node in graph.nodes):
+        return set()
     edges = dependency_graph(graph)
     rings = [ring for ring in nx.strongly_connected_components(edges) if len(ring) > 1]
     return set(nx.nodes_with_selfloops(edges)).union(*rings)
@@ -79,9 +81,15 @@ def unsound_joins(graph: Graph) -> list[str]:
 
 
 def shared_slots(graph: Graph) -> Iterator[str]:
-    for pair in overlapping_changes(graph.nodes if graph.exclusive_slots else ()):
-        if pair.outer.id != pair.inner.id and not is_reduced(graph, pair):
-            yield from (pair.outer.id, pair.inner.id)
+    if not graph.exclusive_slots:
+        return
+    number = {node.id: index for index, node in enumerate(graph.nodes)}
+    changes = [(node.id, path) for node in graph.nodes for path in node.changes]
+    slots = PathIndex((number[name], path) for name, path in changes)
+    for name, path in changes:
+        sharers = slots.nested_with(path) if path in graph.reducers else slots.overlapping(path)
+        if sharers & ~(1 << number[name]):
+            yield name
 
 
 def leaky_loops(graph: Graph) -> list[str]:
@@ -108,12 +116,10 @@ def stale_reads(graph: Graph) -> list[str]:
     if not any(node.reads for node in graph.nodes):
         return []
     plan = Plan(graph)
-    readers = [(node, path) for node in plan.order for path in node.reads or ()]
-    writers = [(node, path) for node in plan.order for path in node.changes]
     return [
         reader.owner if reader.wait else reader.step
-        for (reader, read), (writer, written) in product(readers, writers)
-        if overlap(read, written) and plan.unordered(reader, writer)
+        for reader in plan.order
+        if any(plan.rivals(reader, path) for path in reader.reads or ())
     ]
 
 

@@ -15,6 +15,7 @@ from ..model import BLOCK, Node
 from ..plan import Plan
 from ..states import Endings
 from ..values import Json, State, Writes, clone
+from ..views import Views
 from .compiling import compiled
 
 
@@ -51,6 +52,7 @@ class CoreExecutor:
         if refusal := self.refusal():
             return refusal
         self.plan = self.make_plan()
+        self.views = Views(self.plan, self.request, self.endings)
         self.slots = self.make_slots()
         self.prepare()
         await self.run_nodes()
@@ -142,7 +144,7 @@ class CoreExecutor:
         return None if node.timeout_ms is None else node.timeout_ms / 1000
 
     def view(self, node: Node) -> State:
-        return states.view(self.plan, self.request, self.endings, node)
+        return self.views.of(node)
 
     def inputs(self, node: Node) -> Json:
         return clone(states.inputs(node, self.view(node)))

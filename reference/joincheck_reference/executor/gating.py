@@ -12,6 +12,10 @@ from .core import CoreExecutor, RunStopped
 class Phased(CoreExecutor):
     opening: asyncio.Task[None] | None = None
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.input_checks = input_checks(self.plan.order)
+
     async def perform(self, node: Node) -> None:
         if node.phase == OUTPUT:
             await self.pass_input_boundary()
@@ -22,7 +26,7 @@ class Phased(CoreExecutor):
         return await super().release(state)
 
     async def pass_input_boundary(self) -> None:
-        if checks := input_checks(self.plan.order):
+        if checks := self.input_checks:
             self.opening = self.opening or asyncio.create_task(self.open_input_boundary(checks))
             await self.opening
 
