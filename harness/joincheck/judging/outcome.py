@@ -130,7 +130,7 @@ class Outcome:
         for attempt in self.observed_inputs:
             node = self.plan.nodes[attempt.node]
             self._compare_inputs(node, states.inputs(node, views.of(node)), attempt.inputs)
-        if self.released and self.state is not None:
+        if self.released and self.state is not None and freeze(self.combined) != self.run.state:
             found = self._differences(self.combined, self.state, None)
             self.divergences += [each for each in found if not self._is_contested(each.path)]
 
