@@ -100,11 +100,18 @@ def graph_of(edges, data, size):
     return {"limits": {"nodes": size, "depends_on": size}, "reducers": reducers, "nodes": nodes}
 
 
+def fit(file, target):
+    """Only an executor that declares `schema` may be given limits."""
+    if target != REFERENCE:
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"limits": {}}))
+
+
 def validating(file, target):
     return lambda: validate(file)
 
 
 def running(file, target):
+    fit(file, target)
     candidate, case = open_candidate(target, inf, False), plain_case(load_graph(file))
     schedule = Schedule((), None)
 
@@ -119,6 +126,7 @@ def running(file, target):
 
 
 def commanding(file, target):
+    fit(file, target)
     options = "--cases", "0", "--orders", "1", "--no-config", "--save-to", str(file.parent)
     command = sys.executable, "-m", "joincheck", "run", target, "--graph", str(file), *options
 
@@ -151,7 +159,7 @@ def measured(job, file, target, most_seconds):
         preparation = float(pipe.read() or 0)
     if os.WIFSIGNALED(status):
         return f"over {most_seconds} s"
-    if os.WEXITSTATUS(status) == 2:
+    if os.WEXITSTATUS(status):
         return "error"
     seconds = usage.ru_utime + usage.ru_stime - preparation
     return f"{seconds * 1000:,.0f} ms, {usage.ru_maxrss / 1024:,.0f} MB"
