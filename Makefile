@@ -4,7 +4,7 @@ BIN := .venv/bin
 ENGINES := reference langgraph agent-framework adk pydantic-graph llama-index haystack dask \
 	langgraph-js mastra agentic-qe
 
-.PHONY: demo test lint bench soak mutate comparison node-engines
+.PHONY: demo test lint bench backtest soak mutate comparison node-engines
 
 demo: .venv/.installed
 	$(BIN)/joincheck run reference
@@ -23,6 +23,9 @@ lint: .venv/.installed-dev
 
 bench: .venv/.installed-dev
 	$(BIN)/python tests/measure/bench.py
+
+backtest: .venv/.installed
+	$(BIN)/python tests/measure/backtest.py $(SEEDS)
 
 soak: .venv/.installed-dev
 	PYTHONPATH=tests $(BIN)/python tests/measure/soak.py

@@ -74,7 +74,7 @@ def test_every_message_fits_the_published_schema(monkeypatch):
         ("dies-mid-line", 1, """after the unfinished line '{"type": "id'"""),
         ("omits-a-field", 1, """malformed "call" (top level: 'inputs' is a required property)"""),
         ("cancels-a-stranger", 1, "cancelled a call that it has not made"),
-        ("nests-deeply", 1, "not JSON"),
+        ("nests-deeply", 1, "nested deeper than the limit of 200"),
     ],
 )
 def test_a_broken_child_is_status_2_with_its_line_and_stderr(cli, mistake, run, complaint):
