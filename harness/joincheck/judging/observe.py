@@ -1,6 +1,7 @@
 """Reads a history: which calls belong together, how each node ended, and what was decided."""
 
 from collections.abc import Hashable, Iterable
+from operator import attrgetter
 
 from joincheck.case import Schedule
 from joincheck.judging.activations import Activation, by_lap, endings_of, settle
@@ -131,7 +132,7 @@ class Run:
     def order(self) -> list[str]:
         """The nodes whose steps answered, first to last."""
         answered = [each for each in self.history.attempts if each.answered < self.decided]
-        return [each.node for each in sorted(answered, key=lambda each: each.answered)]
+        return [each.node for each in sorted(answered, key=attrgetter("answered"))]
 
     def blurred(self) -> bool:
         """Whether the executor may have decided before it noticed all that was delivered."""
