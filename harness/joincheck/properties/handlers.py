@@ -35,7 +35,7 @@ class HandlerOnce(DynamicProperty):
         for name in sorted(handlers) if run.released else ():
             if run.passed_over(run.setting.nodes[name]):
                 message = f"the handler {name} never ran, and its node had failed for good"
-                return Violation(message, unless("handled-error", "release-gate", "pause-resume"))
+                return Violation(message, unless("release-gate", "pause-resume"))
         return bool(ran)
 
 

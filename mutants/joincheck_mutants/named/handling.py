@@ -105,7 +105,7 @@ class AHandlersWritesAreDropped(_Handling):
 
 
 class AHandlerOnlySwallowsTheError(_Handling):
-    breaks = "handled-error"
+    breaks = "handler-once"
 
     def is_skipped(self, node: Node) -> bool:
         return node.handler or super().is_skipped(node)
