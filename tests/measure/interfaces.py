@@ -28,7 +28,7 @@ JOBS = {
     "pytest": (f"{PYTHON} -m pytest -q --joincheck-cases {{}}", 150, 1500),
     "subprocess": (f"{CLI} run --command '{CLI} serve {OWN}' --cases {{}}", 150, 1500),
     "Node": (f"{CLI} run my_engine.mjs:MyEngine --cases {{}}", 150, 1500),
-    "threads": (f"{CLI} run controls.threaded:Threaded --no-directed --cases {{}}", 10, 100),
+    "threads": (f"{CLI} run controls.threaded:ThreadPool --no-directed --cases {{}}", 10, 100),
     "run --graph": (f"{CLI} run {OWN} --graph {{}}.json --cases 2", 32, 320),
     "run --html": (f"{CLI} run {GATHER} --graph {{}}.json --cases 2 --html page.html", 32, 320),
     "validate": (f"{CLI} validate {{}}.json", 32, 3200),
