@@ -1,4 +1,5 @@
 PYTHON ?= python3
+BENCH_PYTHON ?= python3.12
 BIN := .venv/bin
 
 ENGINES := reference langgraph agent-framework adk pydantic-graph llama-index haystack dask \
@@ -21,8 +22,9 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/.installed-dev
-	$(BIN)/python tests/measure/bench.py
+# Two of the peers need Python 3.12 or later, so this has an environment of its own.
+bench: .venv/bench/.installed
+	PYTHONPATH=tests .venv/bench/bin/python -m measure.bench
 
 backtest: .venv/.installed
 	$(BIN)/python tests/measure/backtest.py $(SEEDS)
@@ -43,6 +45,11 @@ node-engines: tests/node/node_modules/.installed
 
 tests/node/node_modules/.installed: tests/node/package.json
 	cd tests/node && npm install --no-audit --no-fund --loglevel=error
+	touch $@
+
+.venv/bench/.installed: pyproject.toml | $(BIN)/python
+	PYENV_VERSION=3.12 $(BENCH_PYTHON) -m venv .venv/bench
+	.venv/bench/bin/python -m pip install --quiet --editable ".[bench]"
 	touch $@
 
 $(BIN)/python:

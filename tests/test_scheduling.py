@@ -40,7 +40,7 @@ def test_few_orders_are_all_run():
 
 
 def test_the_eight_node_graph_has_105_orders():
-    runs, exhausted = explore(EIGHT, orders=1000)
+    runs, exhausted = explore(EIGHT, orders=105)
     assert (exhausted, len(single_orders(runs))) == (True, 105)
 
 

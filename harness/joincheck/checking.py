@@ -1,5 +1,6 @@
 """The whole job: run the cases, shrink what failed, and report."""
 
+import warnings
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -17,6 +18,7 @@ from joincheck.fairness import case_objections
 from joincheck.files import StrPath
 from joincheck.generation.scripts import plain_case
 from joincheck.keeping import Keeper
+from joincheck.process import ignore_unstarted_coroutines
 from joincheck.report import Interrupted, Report
 from joincheck.saved import read_saved
 from joincheck.splitting.crews import Alone, Crew, Pooled
@@ -77,7 +79,9 @@ def check(
         with closing(_crew(replace(job, real_time=real_time), jobs, cluster)) as crew:
             return Leader(job, crew, share, progress).run(earlier)
 
-    report = on_suitable_clock(attempt)
+    with warnings.catch_warnings():
+        ignore_unstarted_coroutines()
+        report = on_suitable_clock(attempt)
     report = keeper.keep(replace(report, replayed=(*unreadable, *report.replayed)), names)
     if report.interrupted:
         raise Interrupted(report)

@@ -1,9 +1,7 @@
 """An executor as pytest tests, one for each property."""
 
-import gc
 import hashlib
 import pickle
-import warnings
 from collections.abc import Callable
 from inspect import signature
 from typing import Any, NamedTuple
@@ -15,7 +13,6 @@ from joincheck.checking import check
 from joincheck.defaults import DEFAULT_FOLDER
 from joincheck.errors import InputError, JoincheckError
 from joincheck.files import write_bytes
-from joincheck.process import ignore_unstarted_coroutines
 from joincheck.project import REPORTS, anchored, nearest_project, overridden, settings_of
 from joincheck.properties import PROPERTIES
 from joincheck.pytest_plugin import SECTION
@@ -74,11 +71,7 @@ def _once(request: pytest.FixtureRequest, suite: str, judge: Callable[[], _Judge
 
 def _judge(request: pytest.FixtureRequest, target: Target | None, own: dict[str, Any]) -> _Judged:
     try:
-        arguments = _arguments(request, {"target": target} | own)
-        with warnings.catch_warnings():
-            ignore_unstarted_coroutines()
-            report = check(**arguments)
-            gc.collect()  # so that what the runs left behind does not warn in another test
+        report = check(**_arguments(request, {"target": target} | own))
     except JoincheckError as error:
         broken = Outcome(Kind.BROKEN, "", _for_pytest(error_text(error)))
         return _Judged(dict.fromkeys(PROPERTIES, broken), "")

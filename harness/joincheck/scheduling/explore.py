@@ -9,6 +9,8 @@ from random import Random
 from time import time
 from typing import NamedTuple
 
+import networkx as nx
+
 from joincheck.candidate import Candidate
 from joincheck.case import Schedule
 from joincheck.defaults import DEFAULT_ORDERS, FEW_ORDERS
@@ -23,6 +25,9 @@ from joincheck.setting import Setting
 
 MAX_COVERED_NODES = 48
 """Planning a cover takes cubic time, so larger graphs get random priorities instead."""
+
+ROUGHNESS = 6
+"""By how many times an estimate of the orders may be too high."""
 
 SPARING_COVER = 3
 """With few orders, the runs of a cover: about enough for each order of each pair."""
@@ -141,13 +146,22 @@ class Exploration:
             yield run
             seen.append(run)
             self._had_a_choice = self._had_a_choice or tree.estimated_size() > 1
-            # The estimate is rough: give up at once only where there are clearly too many.
-            if count == 0 and tree.estimated_size() > self._orders * (2 - self._is_sparing):
+            if count == 0 and self._has_too_many(tree.estimated_size()):
                 break
             if not tree.advance():
                 self.exhausted = True
                 return
         yield from islice(self._cover(seen), SPARING_COVER if self._is_sparing else None)
+
+    def _has_too_many(self, estimate: int) -> bool:
+        """The estimate is rough, so near the limit the graph's own orders are counted."""
+        if estimate <= self._orders * (2 - self._is_sparing):
+            return False
+        if estimate > self._orders * ROUGHNESS:
+            return True
+        edges = nx.DiGraph({node.id: node.depends_on for node in self.setting.plan.order})
+        is_plain = not (self.setting.case.events or self.setting.has_timeouts)
+        return not is_plain or any(islice(nx.all_topological_sorts(edges), self._orders, None))
 
     def _cover(self, seen: Iterable[Run]) -> Iterator[Run]:
         if len(self.setting.nodes) > MAX_COVERED_NODES:

@@ -87,5 +87,6 @@ class Worker:
         return part
 
     def close(self) -> None:
-        gc.unfreeze()
         self._candidate.transport.close()
+        gc.collect()  # so that what the runs left behind does not warn in the caller's code
+        gc.unfreeze()
