@@ -7,6 +7,7 @@ import pytest
 
 from helpers import GATHER, size
 from joincheck import check, replay
+from joincheck.pages import report_page
 from joincheck.properties import PROPERTIES
 from joincheck_mutants.named import NAMED
 from joincheck_reference.executor.core import CoreExecutor
@@ -23,6 +24,7 @@ def test_each_property_catches_a_fault_on_the_directed_cases(name, tmp_path):
     assert size(report, name) <= 3
     found = report.properties[name].counterexample
     assert found.deterministic
+    assert f'id="{name}"' in report_page(report)
     assert replay(found.file, mutant).failed == [name]
     sound = "reference" if mutant.profile == "fail_closed" else "reference-ordered"
     assert replay(found.file, sound).conforms

@@ -65,7 +65,7 @@ def test_every_setting_and_preset_is_listed():
     for preset in Preset:
         effort = Effort.of(preset, None, None, None)
         usual, real = (effort.case_count(each.default_cases) for each in (InProcess, RealTime))
-        assert f"| `{preset}` | {usual:,} | {real} | {effort.orders} |" in PAGE
+        assert f"| `{preset}` | {usual:,} | {real} | {effort.order_count(False)}" in PAGE
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint")

@@ -13,6 +13,7 @@ from joincheck.corpus import CONTRACT, DIRECTED
 from joincheck.expecting import disagreements
 from joincheck.features import FEATURES, features_used
 from joincheck.files import format_json, schema_document
+from joincheck_reference.admission import dynamic
 from joincheck_reference.values import freeze
 
 CONTRACT_FILES = sorted(CONTRACT.rglob("*.json"))
@@ -98,7 +99,9 @@ def test_every_admission_code_is_expected(cases):
     codes = re.findall(r"^\|(?: `\w+` \|| \|)? `([a-z-]+)` \|", "".join(tables), re.M)
     errors = [error for path in CONTRACT_FILES for error in cases[path].expect.get("errors", ())]
     assert codes
-    assert {error.split()[1] for error in errors} == set(codes)
+    assert {error.split()[1] for error in errors} == set(codes) - {
+        rule.code for rule in dynamic.RULES
+    }
 
 
 def test_every_decision_and_reason_is_expected(cases):
@@ -110,7 +113,7 @@ def test_every_decision_and_reason_is_expected(cases):
 
 def test_every_feature_has_a_case(cases):
     used = set().union(*(features_used(each.case) for each in cases.values()))
-    assert FEATURES.keys() - used == set()
+    assert FEATURES.keys() - used == {"status"}  # which every case tries
 
 
 def test_every_key_of_an_expectation_is_tried():

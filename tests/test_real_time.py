@@ -39,7 +39,7 @@ class GatherOnThreads(resolve(GATHER)):
 def test_a_correct_thread_pool_is_not_accused():
     report = check(Untimed, cases=10)
     assert (report.transport, report.failed) == ("real time", [])
-    assert len(report.with_verdict("pass") + report.with_verdict("inconclusive")) == 16
+    assert len(report.with_verdict("pass") + report.with_verdict("inconclusive")) == 17
 
 
 def test_a_faulty_executor_fails_the_same_properties_on_threads():

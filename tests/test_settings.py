@@ -69,7 +69,7 @@ def ticking(monkeypatch):
     """A second passes whenever the budget's clock is read."""
     clock = itertools.count()
     for module in effort, explore:
-        monkeypatch.setattr(module, "monotonic", clock.__next__)
+        monkeypatch.setattr(module, "time", clock.__next__)
     return clock
 
 

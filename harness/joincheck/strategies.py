@@ -100,9 +100,15 @@ def cases_for(graph: Graph, features: Iterable[str] = ()) -> st.SearchStrategy[C
 
     Those of `features` that need no field of the graph, such as `cancel`, are tried too.
     """
-    used = (name for name, feature in FEATURES.items() if feature.used_by(graph))
-    chosen = _features([*features, *used])
+    features = {each.name for each in _features(features)}
+    used = {name for name, feature in FEATURES.items() if feature.used_by(graph)}
+    static, reusing = used | (features - DYNAMIC), used | (features & {"reuse", "overlap"})
+    # Reuse goes with few other events, so it is kept to a third of the cases.
+    options = [static, static, reusing] if "reuse" in reusing else [static]
+    return st.sampled_from([_cases_for(graph, _features(e)) for e in options]).flatmap(lambda e: e)
 
+
+def _cases_for(graph: Graph, chosen: list[Feature]) -> st.SearchStrategy[Case]:
     def decode(whole: list[Picks], *records: list[Picks]) -> Case:
         by_name = dict(zip((node.id for node in graph.nodes), cycle(records)))
         steps = {name: StepChoices(*each[0]) for name, each in by_name.items()}

@@ -134,7 +134,9 @@ class Exploration:
         for base in (self._any_order(), self._sampled(choosers.all_at_once, self._workers)):
             yield base
             moments = base.history.result.moment if base.history.result else 0
-            points = self._points(moments, self._orders if is_small else self._orders // 3 + 1)
+            points = self._points(
+                moments, max(self._orders, DEFAULT_ORDERS) if is_small else self._orders // 3 + 1
+            )
             once = [(point + 1,) for point in points]
             twice = [(point + 1, point + self._random.randint(3, 6)) for point in points[::4]]
             yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)

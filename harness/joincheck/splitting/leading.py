@@ -59,16 +59,15 @@ class Leader:
         numbers, size, tally = self._numbers, self._crew.batch, self._tally
         batches = (numbers[start : start + size] for start in range(0, len(numbers), size))
         with closing(self._crew.map(Worker.judge, batches)) as answers:
-            while not self._is_done():
-                self._progress("running cases", tally.cases, len(numbers))
-                for part in next(self._interrupts.until(answers)):
+            self._progress("running cases", 0, len(numbers))
+            for parts in self._interrupts.until(answers):
+                for part in parts:
                     if not tally.given_up:
                         tally.add(part)
-
-    def _is_done(self) -> bool:
-        tally, effort = self._tally, self._job.effort
-        is_late = effort.is_spent(1 - SHRINKING_SHARE * bool(tally.sightings))
-        return tally.cases == len(self._numbers) or tally.given_up or is_late
+                share = 1 - SHRINKING_SHARE * bool(tally.sightings)
+                if tally.given_up or self._job.effort.is_spent(share):
+                    return
+                self._progress("running cases", tally.cases, len(numbers))
 
     def _shrink(self) -> None:
         sightings = self._worth_shrinking()

@@ -41,7 +41,6 @@ logging.getLogger("workflows").addHandler(logging.NullHandler())
 
 class LlamaIndex:
     package = "llama-index-workflows"
-    slow = True
     features = installed.FEATURES
     forms = installed.FORMS
     apart = [{"reload", "reuse"}, {"reload", "overlap"}]  # a reloaded run leaves the instance

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from joincheck.case import Act, Answer, Case
+from joincheck.case import OTHER_RUN, Act, Answer, Case
 from joincheck.reports import words
 from joincheck.reports.html.labels import Label, label
 from joincheck.reports.html.layout import Edge
@@ -45,7 +45,10 @@ def cards_of(case: Case) -> list[Card]:
             "conflict": contested.get(node.id, ""),
         }
         looping = [f"loops, max_laps {laps[node.id]}"] if node.id in laps else []
-        cards.append(_card(node.id, marks, [*_facts(node), *looping]))
+        within = [
+            f"in subgraph {each['id']}" for each in graph.subgraphs if node.id in each["nodes"]
+        ]
+        cards.append(_card(node.id, marks, [*_facts(node), *looping, *within]))
     missing = (name for name in dependency_graph(graph) if name not in declared)
     return cards + [_card(name, {"invalid": "not declared"}, []) for name in missing]
 
@@ -56,7 +59,8 @@ def links_of(graph: Graph, cards: list[Card]) -> dict[Edge, str]:
     for number, card in enumerate(cards):
         numbers[card.name].append(number)
     links: dict[Edge, str] = {}
-    for head, node in enumerate(unfolded(replace(graph, loops=())).nodes):
+    whole = (replace(n, map=None, asks=0, handler=False, any_join=False) for n in graph.nodes)
+    for head, node in enumerate(unfolded(Graph(tuple(whole))).nodes):
         for name in node.depends_on:
             kind = "dependency" if name in node.feeders else "phase"
             links |= {(tail, head): kind for tail in numbers[name]}
@@ -85,6 +89,7 @@ def _facts(node: Node) -> list[str]:
 def _faults(node: Node, answers: tuple[Answer, ...]) -> str:
     """What its step is scripted to do, unless that is always to succeed in time."""
     limit = node.timeout_ms or inf
+    answers = tuple(each for each in answers if each.only != OTHER_RUN)
     acts = dict.fromkeys("times out" if a.delay_ms > limit else _ACTS[a.act] for a in answers)
     return ", then ".join(acts) if acts.keys() - {_ACTS[Act.SUCCEED]} else ""
 

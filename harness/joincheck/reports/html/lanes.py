@@ -4,6 +4,7 @@ The horizontal axis counts beats, not time, and is given in percent, so that a c
 width without scaling its text.
 """
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
+from joincheck.calls import OTHER
 from joincheck.case import Case
 from joincheck.evidence import RunSummary
 from joincheck.reports.html.drawing import MAX_NODES
@@ -27,6 +29,8 @@ CLOCK_LABEL_SHARE = 16
 
 _PLACES = {Kind.RELEASE: 1, Kind.RETURN: 2, Kind.EXCEPTION: 3, Kind.REWRITE: 4}
 _RULED = (Kind.RELEASE, Kind.SIGNAL, Kind.EXCEPTION)
+
+_PART = re.compile(r"(\[\d+\])*(\?\d+)?$")
 
 
 class Lane(NamedTuple):
@@ -80,7 +84,7 @@ def draw_runs(case: Case, left: RunSummary, right: RunSummary) -> Charts:
     whole = beats_of(left.timeline), beats_of(right.timeline)
     split = first_difference(*whole)
     parting = [[] if split is None or split >= len(each) else each[split] for each in whole]
-    declared = list(dict.fromkeys(node.id for node in case.graph.nodes))
+    declared = _callable(case, left.timeline + right.timeline)
     nodes = _nearest(declared, whole, split or 0)
     lanes = _lanes(nodes, left.timeline + right.timeline)
 
@@ -110,6 +114,19 @@ def draw_runs(case: Case, left: RunSummary, right: RunSummary) -> Charts:
         omitted=len(declared) - len(nodes),
         focus=[each.subject for beat in parting for each in beat if each.attempt],
     )
+
+
+def _callable(case: Case, events: Timeline) -> list[str]:
+    """Each node with its questions and items, after those of another run."""
+    place = {node.id: index for index, node in enumerate(case.graph.nodes)}
+    called = (each.subject for each in events if each.attempt)
+    names = dict.fromkeys([*called, *(node.id for node in case.graph.nodes if not node.map)])
+
+    def position(name: str) -> tuple[bool, int]:
+        owner = name if name in place else _PART.sub("", name.removeprefix(OTHER))
+        return not name.startswith(OTHER), place.get(owner, -1)
+
+    return sorted(names, key=position)
 
 
 def _lane(event: Event) -> tuple[bool, str]:
