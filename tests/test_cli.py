@@ -37,7 +37,7 @@ def test_a_violation_is_shown_saved_and_replayed(cli):
 
 
 def test_a_passing_run_leaves_no_files(cli):
-    assert cli("run", "reference", "--cases", 5).returncode == 0
+    assert cli("run", STARTER, "--cases", 5).returncode == 0
     assert list(Path().iterdir()) == []
 
 
@@ -158,7 +158,7 @@ def test_new_writes_an_adapter_that_conforms_and_overwrites_nothing(cli):
 
 def test_compare_keeps_the_columns_that_it_can_fill(cli):
     arguments = "--cases", 0, "--json", "c.json", "--markdown", "c.md"
-    done = cli("compare", "reference", GATHER, "gone|<b>.py:X", *arguments)
+    done = cli("compare", STARTER, GATHER, "gone|<b>.py:X", *arguments)
     assert done.returncode == 2
     assert ["stable-hash", "pass", "FAIL"] in [line.split() for line in done.stdout.splitlines()]
     table = Path("c.md").read_text()
@@ -167,7 +167,7 @@ def test_compare_keeps_the_columns_that_it_can_fill(cli):
     executors = json.loads(Path("c.json").read_text())["executors"]
     jsonschema.validate(executors[GATHER], schema_document("report"))
     assert "no such file" in executors["gone|<b>.py:X"]["error"]
-    assert cli("compare", "reference", STARTER, "--cases", 0).returncode == 0
+    assert cli("compare", "upgrades:Sound", STARTER, "--cases", 0).returncode == 0
 
 
 def test_another_package_can_add_an_adapter(cli):

@@ -143,7 +143,7 @@ def test_generation_reaches_each_kind_of_invalid_graph(features, codes, monkeypa
 @pytest.mark.parametrize("target", ["reference", "reference-ordered"])
 def test_generated_cases_alone_exercise_every_property(target):
     def job(candidate):
-        campaign = Campaign(candidate, 0, Reach())
+        campaign = Campaign(candidate, 0, Reach(orders=6))
         wanted = verdicts.subjects(candidate.promises.profile)
         for planned in map(planning.generator(candidate, 0), range(2000)):
             campaign.judge(*planned)

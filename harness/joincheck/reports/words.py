@@ -81,10 +81,14 @@ def traits(node: Node) -> list[str]:
         f"on_failure {node.on_failure}": node.on_failure != (BLOCK if node.required else CONTINUE),
         f"timeout {node.timeout_ms} ms": node.timeout_ms,
         f"retries {node.retries}": node.retries,
-        **{f"{name} {_json(value)}": True for name, value in _further_fields(node)},
+        **{_trait(name, value): True for name, value in _further_fields(node)},
         f"reads {' and '.join(node.reads or ['nothing'])}": node.reads is not None,
     }
     return [text for text, present in possible.items() if present]
+
+
+def _trait(name: str, value: Json) -> str:
+    return f"maps over {value['over']}" if name == "map" else f"{name} {_json(value)}"
 
 
 def _further_fields(record: Graph | Node) -> Iterator[tuple[str, Json]]:
