@@ -29,6 +29,8 @@ from joincheck.targets import Target
 from joincheck_reference import Graph
 from joincheck_reference.values import Json
 
+MAX_JOBS = 256
+
 
 def check(
     target: Target,
@@ -57,8 +59,8 @@ def check(
     replayed, only if `save_to` is given. Ctrl-C raises `Interrupted`, which has the report so far.
     """
     effort = Effort.of(preset, cases, orders, time_budget)
-    if not patience > 0 or jobs < 1:
-        raise InputError("patience must be above 0, and jobs at least 1")
+    if not patience > 0 or not 1 <= jobs <= MAX_JOBS:
+        raise InputError(f"patience must be above 0, and jobs from 1 to {MAX_JOBS}")
     share = None if shard is None else Shard.parse(shard)
     if share and update_baseline:
         raise InputError("one shard cannot update a baseline. `joincheck merge` can")

@@ -43,6 +43,6 @@ class Counterexample:
             "message": self.message,
             "deterministic": self.deterministic,
             "file": None if self.file is None else str(self.file),
-            **{key: case[key] for key in ("graph", "request", "steps", "schedules")},
+            **{k: v for k, v in case.items() if k not in ("version", "property", "about")},
             "runs": [each.to_json() for each in self.runs],
         }

@@ -87,6 +87,7 @@ class Leader:
         tally, interrupted = self._tally, self._interrupts.happened
         found = verdicts.counterexamples(tally, self._wanted)
         report = verdicts.report(self._executor, self._job.seed, tally, self._wanted, found)
+        terms = self._crew.outline.terms
         is_cut = report.complete and not interrupted and tally.cases < len(self._numbers)
         return replace(
             report,
@@ -94,5 +95,5 @@ class Leader:
             out_of_time=is_cut or self._job.effort.is_spent(),
             interrupted=interrupted,
             replayed=tuple(self._replayed),
-            shard=self._shard and part_of(self._shard, self._crew.outline.terms, tally),
+            shard=self._shard and part_of(self._shard, terms, tally, self._worth_shrinking()),
         )

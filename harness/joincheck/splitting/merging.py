@@ -12,6 +12,7 @@ from joincheck.errors import InputError
 from joincheck.files import StrPath
 from joincheck.identity import Identity
 from joincheck.keeping import Keeper
+from joincheck.properties import PROPERTIES
 from joincheck.report import REPORT_VERSION, Report
 from joincheck.setting import Promises
 from joincheck.splitting.job import require_same
@@ -47,6 +48,9 @@ def merge(
         tuple(terms["executor"]), terms["executor version"], terms["transport"], promises
     )
     wanted = verdicts.subjects(promises.profile, terms["only"])
+    for name, cause in tally.root_causes().items():
+        if PROPERTIES[name] in wanted and not cause.witnesses:
+            raise InputError(f"a shard names a failure of {name}, and has lost its case")
     found = verdicts.counterexamples(tally, wanted)
     report = replace(
         verdicts.report(executor, terms["seed"], tally, wanted, found),

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple, Self
 
 from joincheck.casefile import parse_case
@@ -32,7 +33,11 @@ class Shard(NamedTuple):
         return range(self.number - 1, total, self.of)
 
 
-def part_of(shard: Shard, terms: Terms, tally: Tally) -> Json:
+def part_of(shard: Shard, terms: Terms, tally: Tally, contenders: Collection[Sighting]) -> Json:
+    """Any other sighting can at most make a verdict inconclusive, so its case is left out."""
+    sightings = (
+        e if e in contenders else e._replace(witnesses=()) for e in tally.sightings.values()
+    )
     return shard._asdict() | {
         "terms": terms,
         "exercised": dict(sorted(tally.exercised.items())),
@@ -40,7 +45,7 @@ def part_of(shard: Shard, terms: Terms, tally: Tally) -> Json:
         "stopped_states": sorted(tally.stopped_states),
         "doubted": sorted(tally.doubted),
         "mishaps": [{"message": e.message, "case": e.saved.to_json()} for e in tally.mishaps],
-        "sightings": [_sighting_json(each) for each in tally.sightings.values()],
+        "sightings": list(map(_sighting_json, sightings)),
     }
 
 
