@@ -40,7 +40,7 @@ def test_the_command_writes_its_reports_and_leaves_the_baseline(cli, tmp_path, c
 def test_other_processes_are_ended(corpus, monkeypatch):
     monkeypatch.setenv("CALLER", str(os.getpid()))
     with pytest.raises(Interrupted) as caught:
-        check(PressesCtrlC, corpus=corpus, jobs=2)
+        check(PressesCtrlC, corpus=corpus, jobs=2, cases=10_000)
     assert caught.value.report.cases < caught.value.report.planned
     assert not multiprocessing.active_children()
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -42,6 +42,9 @@ class Cluster:
         except self._losses as error:
             raise JoincheckError(f"the cluster at {self._address} lost the work: {error}") from None
 
+    def cancel(self, future: Any) -> None:
+        future.release()
+
     def close(self) -> None:
         with suppress(*self._losses):
             self._client.run(dismiss, on_error="ignore")

@@ -52,6 +52,7 @@ class Pool(Protocol):
 
     def submit(self, function: Callable[..., object], *arguments: object) -> Any: ...
     def result(self, future: Any) -> Any: ...
+    def cancel(self, future: Any) -> None: ...
     def close(self) -> None: ...
 
 
@@ -81,7 +82,7 @@ class Pooled:
                 pending.extend(islice(futures, 1))
         finally:
             for future in pending:
-                future.cancel()
+                pool.cancel(future)
 
 
 def _ticket(job: Job) -> bytes:

@@ -38,6 +38,10 @@ class Processes:
         self._unanswered.remove(future)
         return answer
 
+    def cancel(self, future: Any) -> None:
+        if future.cancel():  # loky would fail it at shutdown, which a cancelled future refuses
+            future.set_exception = lambda _: None
+
     def close(self) -> None:
         self._pool.shutdown(kill_workers=bool(self._unanswered))
 
