@@ -55,9 +55,9 @@ class _Agreement:
 
     __slots__ = ("order", "property", "run", "value")
 
-    def __init__(self, property: Property, value: Hashable, run: Run) -> None:
+    def __init__(self, property: Property, value: Hashable, run: Run, order: list[str]) -> None:
         self.property, self.value, self.run = property, value, run
-        self.order = run.order()
+        self.order = order
 
 
 class Judge:
@@ -73,7 +73,7 @@ class Judge:
         """For the runs that stopped after a step had started: whether they gave a state."""
         self._panel = _panel(setting.promises, setting.used)
         self._assessed: dict[Hashable, list[_Agreement]] = {}
-        self._agreements: dict[Hashable, _Agreement] = {}
+        self._agreements: dict[Hashable, dict[Hashable, _Agreement]] = {}
 
     def add(self, run: Run) -> None:
         self.runs += 1
@@ -108,10 +108,13 @@ class Judge:
         agreements = self._assessed.get(key)
         if agreements is None:
             agreements = self._assessed[key] = self._assess(Outcome(run), broken)
+        order = None
         for first in agreements:
             # Agreement means something only once two different orders have been seen.
-            if first.property.id not in self.exercised and run.order() != first.order:
-                self.exercised.add(first.property.id)
+            if first.property.id not in self.exercised:
+                order = order or run.order()
+                if order != first.order:
+                    self.exercised.add(first.property.id)
 
     def _assess(self, outcome: Outcome, broken: set[str]) -> list[_Agreement]:
         """Done once for all the runs that have this outcome."""
@@ -120,14 +123,13 @@ class Judge:
             self.stopped_states.add(outcome.state is not None)
         for each, finding in self._findings(outcome, broken):
             self._note(each, self._qualified(each, finding, outcome), broken, run)
-        agreements = []
+        agreements, order = [], run.order()
+        alike = self._agreements.setdefault(outcome.how_nodes_ended, {})
         for each in self._panel.comparing:
             if not each.yields_to(broken):
                 for topic, value in each.must_agree(outcome):
-                    key = each.id, topic, outcome.how_nodes_ended
-                    if key not in self._agreements:
-                        self._agreements[key] = _Agreement(each, value, run)
-                    first = self._agreements[key]
+                    if (first := alike.get((each.id, topic))) is None:
+                        first = alike[each.id, topic] = _Agreement(each, value, run, order)
                     agreements.append(first)
                     if value != first.value:
                         message = f"{topic} depends on {_difference(first.run, run)}"

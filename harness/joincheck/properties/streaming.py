@@ -25,9 +25,9 @@ class StreamGate(DynamicProperty):
                 return Violation(f"{name} was streamed, and is not a chunk")
             for awaited in (each for each in (name, *checks) if run.cleared([each]) > moment):
                 how = "had failed" if run.settled(awaited) < moment else "had not answered"
-                return Violation(
-                    f"the chunk of {name} went out, and {awaited} {how}", unless("attempts")
-                )
+                # A worker limit that drops a node opens whatever waits for it.
+                masks = unless("attempts", "release-gate") if run.workers else unless("attempts")
+                return Violation(f"the chunk of {name} went out, and {awaited} {how}", masks)
             if result and moment > result.moment:
                 return Violation(f"the chunk of {name} went out after the run had returned")
         return bool(checks and sent)

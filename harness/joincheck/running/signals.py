@@ -27,13 +27,14 @@ class Signals:
         self.policy: Json = first_policy(case)
         self._pinned, self._history = case.graph.policy, history
         self._events = [each for each in case.events if each not in REUSES]
+        self._redelivers = any(a.again is not None for each in case.steps.values() for a in each)
         self._redelivered: set[Gate] = set()
         if Event.REVOKE_FIRST in self._events:
             self.send((Event.REVOKE_FIRST, 0), moment=0)
 
     def ready(self) -> list[Gate]:
         gates: list[Gate] = [(each.value, 0) for each in self._events if self._is_due(each)]
-        if REDELIVERY in self.listening:
+        if REDELIVERY in self.listening and self._redelivers:
             attempts = (a for a in self._history.attempts if a.answer.again is not None)
             again = ((each.node, -each.number) for each in attempts if self._lease_is_over(each))
             gates += [gate for gate in again if gate not in self._redelivered]
