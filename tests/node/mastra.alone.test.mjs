@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as pause } from "node:timers/promises";
 
 import { z } from "zod";
 
@@ -12,13 +12,37 @@ const { Mastra } = await import("@mastra/core/mastra");
 const { InMemoryStore } = await import("@mastra/core/storage");
 
 const schemas = { inputSchema: z.any(), outputSchema: z.any() };
+const outputOptions = { includeState: true };
+const newStep = (id, execute) => createStep({ id, ...schemas, execute });
+const newWorkflow = (id) => createWorkflow({ id, ...schemas });
+
+const inline = (fill) => fill(newWorkflow("w"));
+const nested = (fill) => newWorkflow("w").then(fill(newWorkflow("nested"))).commit();
 
 async function inParallel(bodies) {
-  const step = ([id, execute]) => createStep({ id, ...schemas, execute });
-  const steps = Object.entries(bodies).map(step);
-  const workflow = createWorkflow({ id: "w", ...schemas }).parallel(steps).commit();
-  const run = await workflow.createRun();
-  return run.start({ inputData: {}, initialState: {}, outputOptions: { includeState: true } });
+  const steps = Object.entries(bodies).map(([id, execute]) => newStep(id, execute));
+  const run = await newWorkflow("w").parallel(steps).commit().createRun();
+  return run.start({ inputData: {}, initialState: {}, outputOptions });
+}
+
+/** A run of `w`, on a store that starts with these rows. */
+async function hosted(w, rows = []) {
+  const storage = new InMemoryStore();
+  const runs = await storage.getStore("workflows");
+  for (const row of rows) await runs.persistWorkflowSnapshot(JSON.parse(row));
+  new Mastra({ workflows: { w }, storage, logger: false });
+  return { runs, run: await w.createRun({ runId: "run" }) };
+}
+
+/** The result of a whole run, and the rows that it saved, in their order. */
+async function recorded(w, initialState) {
+  const { runs, run } = await hosted(w);
+  const [rows, persist] = [[], runs.persistWorkflowSnapshot.bind(runs)];
+  runs.persistWorkflowSnapshot = ({ workflowName, runId, snapshot, ...rest }) => {
+    rows.push(JSON.stringify({ workflowName, runId, snapshot }));
+    return persist({ workflowName, runId, snapshot, ...rest });
+  };
+  return { result: await run.start({ inputData: {}, initialState, outputOptions }), rows };
 }
 
 const now = (x) => (step) => step.updateState({ x });
@@ -42,44 +66,68 @@ test("isolation: a step that changes what getState gave changes the state", asyn
 });
 
 function besideANestedWorkflow(inner, sibling) {
-  const step = (id, execute) => createStep({ id, ...schemas, execute });
-  const nested = createWorkflow({ id: "nested", ...schemas }).then(step("inner", inner)).commit();
-  const fork = [nested, step("sibling", sibling)];
-  return createWorkflow({ id: "w", ...schemas }).parallel(fork).commit();
+  const child = newWorkflow("nested").then(newStep("inner", inner)).commit();
+  return newWorkflow("w").parallel([child, newStep("sibling", sibling)]).commit();
 }
 
 test("deletion: a nested workflow brings back a key that its sibling removed", async () => {
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const after = async (old) => {
     const sibling = (step) => pause(50).then(() => step.updateState({ old }));
     const run = await besideANestedWorkflow(() => pause(200), sibling).createRun();
-    const options = { initialState: { old: "old" }, outputOptions: { includeState: true } };
+    const options = { initialState: { old: "old" }, outputOptions };
     return (await run.start({ inputData: {}, ...options })).state.old;
   };
   assert.deepEqual([await after("new"), await after(undefined)], ["new", "old"]);
 });
 
 test("restart-result: a run cannot restart if its nested workflow was not yet saved", async () => {
-  async function hosted(rows) {
-    const storage = new InMemoryStore();
-    const runs = await storage.getStore("workflows");
-    for (const row of rows) await runs.persistWorkflowSnapshot(JSON.parse(row));
-    const w = besideANestedWorkflow(async () => 1, async () => 1);
-    new Mastra({ workflows: { w }, storage, logger: false });
-    return { runs, run: await w.createRun({ runId: "run" }) };
-  }
-  const { runs, run } = await hosted([]);
-  const [rows, persist] = [[], runs.persistWorkflowSnapshot.bind(runs)];
-  runs.persistWorkflowSnapshot = ({ workflowName, runId, snapshot, ...rest }) => {
-    rows.push(JSON.stringify({ workflowName, runId, snapshot }));
-    return persist({ workflowName, runId, snapshot, ...rest });
-  };
-  assert.equal((await run.start({ inputData: {} })).status, "success");
+  const draw = () => besideANestedWorkflow(async () => 1, async () => 1);
+  const { result, rows } = await recorded(draw());
+  assert.equal(result.status, "success");
 
   const errors = [];
   for (let kept = 1; kept < rows.length; kept++) {
-    const { run } = await hosted(rows.slice(0, kept));
+    const { run } = await hosted(draw(), rows.slice(0, kept));
     if (run.workflowRunStatus === "running") errors.push((await run.restart()).error?.message);
   }
   assert.ok(errors.includes("This workflow run was not active"));
+});
+
+test("map-join: a restarted nested workflow undoes what its sibling had written", async () => {
+  const sibling = (step) => step.updateState({ x: "new" });
+  const draw = () => besideANestedWorkflow(() => pause(200), sibling);
+  const { result, rows } = await recorded(draw(), { x: "old" });
+  const hasSibling = (row) => JSON.parse(row).snapshot.context.sibling?.status === "success";
+  const isInnerRunning = (row) => JSON.parse(row).snapshot.context.inner?.status === "running";
+  const kept = Math.max(rows.findIndex(hasSibling), rows.findIndex(isInnerRunning)) + 1;
+  assert.equal(JSON.parse(rows.find(hasSibling)).snapshot.value.x, "new");
+
+  const { run } = await hosted(draw(), rows.slice(0, kept));
+  const restarted = await run.restart({ outputOptions });
+  assert.deepEqual(result.state, { x: "new" });
+  assert.deepEqual([restarted.status, restarted.state], ["success", { x: "old" }]);
+});
+
+test("pause-answer: forEachIndex does not reach a foreach in a nested workflow", async () => {
+  async function answered(wrap) {
+    const items = [];
+    const ask = newStep("ask", async ({ inputData, resumeData, suspend }) =>
+      resumeData ? items.push(inputData) : suspend({}),
+    );
+    const { run } = await hosted(wrap((flow) => flow.foreach(ask, { concurrency: 2 }).commit()));
+    const { suspended } = await run.start({ inputData: ["p", "q"] });
+    await run.resume({ step: suspended[0], forEachIndex: 0, resumeData: { ok: true } });
+    return items;
+  }
+  assert.deepEqual(await answered(inline), ["p"]);
+  assert.deepEqual(await answered(nested), ["p", "q"]);
+});
+
+test("subgraph-result: a key that a nested workflow removes stays in its parent", async () => {
+  async function stateAfter(wrap) {
+    const remove = newStep("remove", (step) => step.updateState({ x: undefined, y: "new" }));
+    return (await recorded(wrap((flow) => flow.then(remove).commit()), { x: "old" })).result.state;
+  }
+  assert.deepEqual(await stateAfter(inline), { y: "new" });
+  assert.deepEqual(await stateAfter(nested), { x: "old", y: "new" });
 });
