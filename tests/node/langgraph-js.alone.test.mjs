@@ -112,3 +112,23 @@ test("map-join: each subgraph has the whole of maxConcurrency to itself", async 
   await roots({ one: inner(), two: inner() }).compile().invoke({}, { maxConcurrency: 2 });
   assert.equal(most, 4);
 });
+
+test("stream-gate: a node that fails is streamed as an update, if it was resumed", async () => {
+  async function updatesOfAFailure(asks) {
+    const a = () => {
+      if (asks) interrupt("question");
+      throw new Error("failed");
+    };
+    const app = roots({ a }).compile({ checkpointer: new MemorySaver() });
+    const config = { configurable: { thread_id: "run" }, streamMode: "updates" };
+    if (asks) await app.invoke({}, config);
+    const input = asks ? new Command({ resume: "answer" }) : {};
+    const updates = [];
+    await assert.rejects(async () => {
+      for await (const update of await app.stream(input, config)) updates.push(update);
+    }, /failed/);
+    return updates;
+  }
+  assert.deepEqual(await updatesOfAFailure(false), []);
+  assert.deepEqual(await updatesOfAFailure(true), [{ a: {} }]);
+});

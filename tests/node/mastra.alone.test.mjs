@@ -131,3 +131,16 @@ test("subgraph-result: a key that a nested workflow removes stays in its parent"
   assert.deepEqual(await stateAfter(inline), { y: "new" });
   assert.deepEqual(await stateAfter(nested), { x: "old", y: "new" });
 });
+
+test("pause-resume: resuming one step loses the label of its suspended sibling", async () => {
+  const ask = (id) =>
+    newStep(id, ({ resumeData, suspend }) =>
+      suspend({}, { resumeLabel: `${id} ${resumeData ? "second" : "first"}` }),
+    );
+  const { run } = await hosted(newWorkflow("w").parallel([ask("a"), ask("b")]).commit());
+  const options = { resumeData: { ok: true }, outputOptions: { includeResumeLabels: true } };
+  await run.start({ inputData: {} });
+  const { suspended, resumeLabels } = await run.resume({ label: "b first", ...options });
+  assert.deepEqual([suspended, Object.keys(resumeLabels)], [[["a"], ["b"]], ["b second"]]);
+  await assert.rejects(run.resume({ label: "a first", ...options }), /Multiple suspended steps/);
+});
