@@ -123,6 +123,21 @@ test("pause-answer: forEachIndex does not reach a foreach in a nested workflow",
   assert.deepEqual(await answered(nested), ["p", "q"]);
 });
 
+test("pause-answer: a foreach within a foreach keeps the label of an answered item", async () => {
+  async function labelsLeft(wrap, inputData) {
+    const ask = newStep("ask", async ({ inputData, resumeData, suspend }) =>
+      resumeData ? inputData : suspend({}, { resumeLabel: inputData }),
+    );
+    const { run } = await hosted(wrap((flow) => flow.foreach(ask, { concurrency: 2 }).commit()));
+    await run.start({ inputData });
+    const options = { resumeData: { ok: true }, outputOptions: { includeResumeLabels: true } };
+    return Object.keys((await run.resume({ label: "p", ...options })).resumeLabels);
+  }
+  const inAForeach = (fill) => newWorkflow("w").foreach(fill(newWorkflow("nested"))).commit();
+  assert.deepEqual(await labelsLeft(inline, ["p", "q"]), ["q"]);
+  assert.deepEqual(await labelsLeft(inAForeach, [["p", "q"]]), ["p", "q"]);
+});
+
 test("subgraph-result: a key that a nested workflow removes stays in its parent", async () => {
   async function stateAfter(wrap) {
     const remove = newStep("remove", (step) => step.updateState({ x: undefined, y: "new" }));

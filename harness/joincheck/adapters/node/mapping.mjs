@@ -5,7 +5,7 @@ export const ITEM = "(item)";
 /** One task for each item of `task.item`. An item that is itself a list is fanned out again. */
 export function itemsOf(task) {
   return task.item.map((item, index) => {
-    return { ...task, name: `${task.name}[${index}]`, index, item };
+    return { ...task, name: `${task.name}[${index}]`, outerIndex: task.outerIndex ?? index, item };
   });
 }
 

@@ -55,10 +55,11 @@ function call(name, inputs, context, worldOf) {
 }
 
 // A resumed step gets one answer. It keeps the earlier ones in what it suspends with.
-function afterAsking({ asks }, { name, index }, { resumeData, suspend, suspendData }, work) {
+function afterAsking({ asks }, task, { resumeData, suspend, suspendData }, work) {
   if (!asks) return work();
   const answers = resumeData ? [...(suspendData?.answers ?? []), resumeData.answer] : [];
   if (answers.length >= asks) return work({ [ANSWERS]: answers });
-  const question = questionName(name, answers.length + 1);
-  return suspend({ question, answers, forEachIndex: index }, { resumeLabel: question });
+  const question = questionName(task.name, answers.length + 1);
+  // Mastra applies `forEachIndex` to the outermost `foreach`.
+  return suspend({ question, answers, forEachIndex: task.outerIndex }, { resumeLabel: question });
 }
