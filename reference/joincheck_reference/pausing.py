@@ -20,6 +20,7 @@ def with_questions(node: Node) -> Iterator[Node]:
         yield Node(
             name,
             node.depends_on,
+            phase=node.phase,
             map=node.map,
             any_join=node.any_join,
             handler=node.handler,
