@@ -161,7 +161,7 @@ class Exploration:
             return False
         if estimate > self._orders * ROUGHNESS:
             return True
-        edges = nx.DiGraph({node.id: node.depends_on for node in self.setting.plan.order})
+        edges = nx.DiGraph({node.id: [*node.depends_on] for node in self.setting.plan.order})
         is_plain = not (self.setting.case.events or self.setting.has_timeouts)
         return not is_plain or any(islice(nx.all_topological_sorts(edges), self._orders, None))
 

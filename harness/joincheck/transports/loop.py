@@ -157,7 +157,7 @@ class VirtualLoop(_EventLoop):  # type: ignore[misc]
     def create_future(self) -> asyncio.Future[Any]:
         return asyncio.Future(loop=self)
 
-    def create_task(self, coro: Coroutine[Any, Any, Any], **options: Any) -> asyncio.Future[Any]:
+    def create_task(self, coro: Coroutine[Any, Any, Any], **options: Any) -> Any:
         if self._task_factory is None:
             task: Any = SaltedTask.__new__(SaltedTask)
             task.__hash__ = (hash((self._salt, len(self.tasks))) >> 16).__index__
