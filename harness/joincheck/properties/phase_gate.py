@@ -43,6 +43,8 @@ def _unearned(run: Run, checks: list[Node], opening: Release) -> Violation | Non
             message = f"the input boundary opened although {check.id} had not passed"
             return Violation(message, unless("release-gate", "attempts", "conditions"))
     setting, endings = run.setting, run.endings(opening.moment)
+    # An output node is skipped only beyond the boundary, though that may be certain earlier.
+    endings = endings._replace(skipped={each.id for each in checks if each.id in endings.skipped})
     for reason in sorted(interpreter.objections(setting.plan, setting.profile, endings)):
         return Violation(f"the input boundary opened despite a {reason}", _CHECKS)
     expected = states.state_after(setting.plan, setting.case.request, endings, checks)

@@ -111,7 +111,10 @@ class Plan:
                         yield a, p, b, q
 
     def excused(self, a, p, b, q):
-        return (p == q and p in self.graph["reducers"]) or any(
+        if p == q and p in self.graph["reducers"]:
+            return True
+        are_writes = p in self.nodes[a]["writes"] and q in self.nodes[b]["writes"]
+        return are_writes and any(
             within(p, path) and within(q, path) and {a, b} <= set(node["depends_on"])
             for node in self.nodes.values()
             for path in node["joins"]
