@@ -9,6 +9,7 @@ from helpers import GATHER, size
 from joincheck import check, replay
 from joincheck.pages import report_page
 from joincheck.properties import PROPERTIES
+from joincheck.reports.terminal import failure_lines, plain
 from joincheck_mutants.named import NAMED
 from joincheck_reference.executor.core import CoreExecutor
 
@@ -113,3 +114,22 @@ def test_iterating_over_a_set_of_tasks_is_caught_and_replays():
     fixed = {"nodes": [{"id": name, "writes": ["x"]} for name in "abc"]}
     report = check(MergesInSetOrder, graph=fixed, cases=5)
     assert report.properties["stable-hash"].counterexample.deterministic
+
+
+def test_a_failure_on_a_large_graph_is_shrunk_in_few_runs_and_told_in_few_lines():
+    runs = itertools.count()
+
+    class ForgetsAFailure(CoreExecutor):
+        features = set()
+
+        async def run(self, request, world):
+            next(runs)
+            return {**await super().run(request, world), "cause": "n0"}
+
+    graph = {"nodes": [{"id": f"n{i}", "writes": [f"k{i}"]} for i in range(60)]}
+    report = check(ForgetsAFailure, graph=graph, cases=8, orders=2)
+    [name] = report.failed
+    lines = plain(failure_lines(report, name)).splitlines()
+    assert [line.split()[0] for line in lines[1:3]] == ["graph", "step"]
+    assert (len(lines), max(map(len, lines)) < 250) == (4, True)
+    assert next(runs) - report.runs < 120

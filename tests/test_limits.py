@@ -54,8 +54,9 @@ def test_the_page_states_each_limit():
 
 @pytest.mark.parametrize("load", LOADERS.values(), ids=LOADERS)
 def test_every_loader_keeps_to_the_limits(load, tmp_path):
-    large = refusal(tmp_path / "a.json", " " * MAX_BYTES + "1", load)
-    assert large == ": larger than the limit of 4,000,000 bytes"
+    most = limits.MAX_REPORT_BYTES if load is LOADERS["report"] else MAX_BYTES
+    large = refusal(tmp_path / "a.json", " " * most + "1", load)
+    assert large == f": larger than the limit of {most:,} bytes"
     deep = refusal(tmp_path / "a.json", '{"a": "]]",\n"b":' + "[" * 100_000, load)
     assert deep == ":2:68: nested deeper than the limit of 64"
     bomb = refusal(tmp_path / "a.yaml", MERGE_BOMB, load)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from joincheck.documents import read_document
+from joincheck.documents.limits import MAX_REPORT_BYTES
 from joincheck.documents.shape import check_shape
 from joincheck.errors import InputError
 from joincheck.files import schema_document
@@ -103,7 +104,7 @@ def diff_files(old_file: Path, new_file: Path) -> Diff:
 
 
 def _reports(file: Path) -> Iterator[tuple[str, Json]]:
-    data = read_document(file).data
+    data = read_document(file, MAX_REPORT_BYTES).data
     if not isinstance(data, dict) or data.keys().isdisjoint({"properties", "executors"}):
         raise InputError(f"{file}: this is not what --json of run or compare writes")
     columns = data.get("executors")

@@ -8,6 +8,7 @@ from joincheck.case import Act, Answer, Case
 from joincheck.features import FEATURES, features_used
 from joincheck.features.base import with_node
 from joincheck.generation.graphs import NAMES
+from joincheck.generation.scripts import plain_case
 from joincheck.generation.values import Values
 from joincheck_reference import Node
 from joincheck_reference.values import Json, State, same
@@ -34,11 +35,22 @@ def shrink(case: Case, still_fails: Callable[[Case], bool], keep_graph: bool = F
     return case
 
 
-def _fewer_nodes(case: Case) -> Iterator[Case]:
-    count = size = len(case.graph.nodes)
-    while size := size // 2:  # halves first, then quarters, down to single nodes
+def _parts(count: int) -> Iterator[range]:
+    """Halves first, then quarters, down to single indexes."""
+    size = count
+    while size := size // 2:
         for start in reversed(range(0, count, size)):
-            yield from _without_nodes(case, range(start, min(start + size, count)))
+            yield range(start, min(start + size, count))
+
+
+def _all_or_part(names: Sequence[str]) -> Iterator[set[str]]:
+    for part in (range(len(names)), *_parts(len(names))):
+        yield {names[index] for index in part}
+
+
+def _fewer_nodes(case: Case) -> Iterator[Case]:
+    for part in _parts(len(case.graph.nodes)):
+        yield from _without_nodes(case, part)
 
 
 def _fewer_nodes_and_workers(case: Case) -> Iterator[Case]:
@@ -143,18 +155,28 @@ def _first_names(case: Case) -> Iterator[Case]:
         yield replace(case, graph=replace(case.graph, nodes=nodes), steps=steps)
 
 
+def _plain_steps(case: Case) -> Iterator[Case]:
+    plain = plain_case(case.graph).steps
+    for names in _all_or_part([name for name in plain if _differ(case.steps[name], plain[name])]):
+        yield replace(case, steps={**case.steps, **{name: plain[name] for name in names}})
+
+
 def _plainer_steps(case: Case) -> Iterator[Case]:
     values = Values(case.graph)
     for node in case.graph.nodes:
         answers = case.steps[node.id]
-        options: list[tuple[Answer, ...]] = [(Answer(values.writes(node, 1)),)]
+        options: list[tuple[Answer, ...]] = []
         for index, answer in enumerate(answers):
             before, after = answers[:index], answers[index + 1 :]
             options += [before + after] if len(answers) > 1 else []
             plainer = _plainer_answers(answer, values.writes(node, index + 1))
-            options += [(*before, each, *after) for each in plainer]
+            options += [(*before, each, *after) for each in plainer if _differ(each, answer)]
         for option in options:
             yield replace(case, steps={**case.steps, node.id: option})
+
+
+def _differ(one: object, other: object) -> bool:
+    return repr(one) != repr(other)  # `==` takes true for 1
 
 
 def _plainer_answers(answer: Answer, usual: State) -> Iterator[Answer]:
@@ -178,13 +200,14 @@ def _fewer_events(case: Case) -> Iterator[Case]:
 
 
 def _smaller_request(case: Case) -> Iterator[Case]:
-    for request in ({}, *_smaller_objects(case.request)):
+    for request in _smaller_objects(case.request):
         yield replace(case, request=request)
 
 
 def _smaller_objects(state: State) -> Iterator[State]:
+    for keys in _all_or_part(list(state)):
+        yield {key: value for key, value in state.items() if key not in keys}
     for key, value in state.items():
-        yield {other: kept for other, kept in state.items() if other != key}
         if isinstance(value, dict):
             yield from ({**state, key: smaller} for smaller in _smaller_objects(value))
 
@@ -198,4 +221,10 @@ _GRAPH_EDITS: tuple[Edit, ...] = (
     _merged_nodes,
     _first_names,
 )
-_SCRIPT_EDITS: tuple[Edit, ...] = (_fewer_events, _usual_forms, _plainer_steps, _smaller_request)
+_SCRIPT_EDITS: tuple[Edit, ...] = (
+    _fewer_events,
+    _usual_forms,
+    _plain_steps,
+    _plainer_steps,
+    _smaller_request,
+)

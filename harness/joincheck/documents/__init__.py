@@ -27,10 +27,10 @@ YAML_SUFFIXES = (".yaml", ".yml")
 SUFFIXES = (".json", *YAML_SUFFIXES)
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path, limit: int = MAX_BYTES) -> Document:
     """YAML if the name says so, and otherwise JSON."""
     with _refusing(path):
-        return _parsed(_read_text(path), path)
+        return _parsed(_read_text(path, limit), path)
 
 
 def read_toml(path: Path) -> dict[str, Json]:

@@ -1,5 +1,6 @@
 """Tells a run in a few words: `a, then b and c together, then release`."""
 
+from collections import Counter
 from itertools import groupby
 
 from joincheck.case import Act
@@ -11,7 +12,8 @@ from joincheck_reference.model import INPUT
 def narrate(run: Run, name_limit: bool = True) -> str:
     """With `name_limit`, it ends on the run's worker count if that is not the graph's."""
     history = run.recorded
-    events = [event for attempt in history.attempts for event in _events(run, attempt)]
+    calls = Counter(each.node for each in history.attempts)
+    events = [event for each in history.attempts for event in _events(each, calls[each.node] > 1)]
     events += [(each.moment, _signal(each)) for each in history.signals]
     events += [(each.moment, "the input boundary") for each in history.openings(INPUT)]
     if any(run.decided < moment for moment, _ in events):
@@ -34,8 +36,7 @@ def _signal(signal: Note) -> str:
     return "a crash" if signal.kind == RESTART else signal.kind
 
 
-def _events(run: Run, attempt: Attempt) -> list[tuple[int, str]]:
-    repeated = sum(each.node == attempt.node for each in run.recorded.attempts) > 1
+def _events(attempt: Attempt, repeated: bool) -> list[tuple[int, str]]:
     name = f"{attempt.node}#{attempt.number}" if repeated else attempt.node
     timed_out = attempt.fate is Fate.TIMED_OUT
     events = [(attempt.ended, f"{name} times out")] if timed_out else []

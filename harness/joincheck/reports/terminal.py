@@ -14,6 +14,9 @@ from joincheck.report import Report, Verdict
 from joincheck.reports import summary, words
 from joincheck.reports.text import printable
 
+MOST_NODES_LISTED = 32
+"""A larger graph is the user's own, and would bury the failure. The case file has it all."""
+
 STYLES = {
     Verdict.PASS: "green",
     Verdict.FAIL: "bold red",
@@ -121,11 +124,21 @@ def failure_lines(report: Report, name: str) -> Iterator[Text]:
     found = report.properties[name].counterexample
     assert found is not None
     yield Text.assemble((f"FAIL {name}", "bold red"), "   ", printable(found.message))
-    yield from map(labelled, words.case_lines(found.saved.case))
-    yield from aligned(map(words.run_columns, found.runs), indent="  ")
+    case, runs = found.saved.case, map(words.run_columns, found.runs)
+    if len(case.graph.nodes) <= MOST_NODES_LISTED:
+        yield from map(labelled, words.case_lines(case))
+        yield from aligned(runs, indent="  ")
+    else:
+        yield labelled(("graph", f"{len(case.graph.nodes):,} nodes"))
+        yield from (labelled((label, _cut(text))) for label, text in words.setting_lines(case))
+        yield from aligned((list(map(_cut, each)) for each in runs), indent="  ")
     if not found.deterministic:
         yield labelled(("note", words.NONDETERMINISM))
     yield from map(labelled, words.replay_line(found.file, report.invocation))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= words.LONGEST_LINE else f"{text[: words.LONGEST_LINE]}…"
 
 
 def plain(lines: Iterable[Text]) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from joincheck import verdicts
 from joincheck.diffing import REPORT_SCHEMA
 from joincheck.documents import read_document
+from joincheck.documents.limits import MAX_REPORT_BYTES
 from joincheck.documents.shape import check_shape
 from joincheck.errors import InputError
 from joincheck.files import StrPath
@@ -86,7 +87,7 @@ def _terms(report: Json) -> Json:
 
 
 def _read(path: Path) -> Json:
-    data = read_document(path).data
+    data = read_document(path, MAX_REPORT_BYTES).data
     if not isinstance(data, dict) or not data.get("shard"):
         raise InputError(f"{path}: this is not the JSON report of `joincheck run --shard I/N`")
     check_shape(data, REPORT_SCHEMA, REPORT_VERSION, str(path))
