@@ -7,10 +7,13 @@ import pytest
 
 from helpers import GATHER, size
 from joincheck import check, replay
+from joincheck.case import Answer, Case
 from joincheck.pages import report_page
 from joincheck.properties import PROPERTIES
 from joincheck.reports.terminal import failure_lines, plain
+from joincheck.shrinking import shrink
 from joincheck_mutants.named import NAMED
+from joincheck_reference import Graph, Node
 from joincheck_reference.executor.core import CoreExecutor
 
 BY_NAME = {each.__name__: each for each in NAMED}
@@ -116,14 +119,11 @@ def test_iterating_over_a_set_of_tasks_is_caught_and_replays():
     assert report.properties["stable-hash"].counterexample.deterministic
 
 
-def test_a_failure_on_a_large_graph_is_shrunk_in_few_runs_and_told_in_few_lines():
-    runs = itertools.count()
-
+def test_a_failure_on_a_large_graph_is_told_in_few_lines():
     class ForgetsAFailure(CoreExecutor):
         features = set()
 
         async def run(self, request, world):
-            next(runs)
             return {**await super().run(request, world), "cause": "n0"}
 
     graph = {"nodes": [{"id": f"n{i}", "writes": [f"k{i}"]} for i in range(60)]}
@@ -132,4 +132,17 @@ def test_a_failure_on_a_large_graph_is_shrunk_in_few_runs_and_told_in_few_lines(
     lines = plain(failure_lines(report, name)).splitlines()
     assert [line.split()[0] for line in lines[1:3]] == ["graph", "step"]
     assert (len(lines), max(map(len, lines)) < 250) == (4, True)
-    assert next(runs) - report.runs < 120
+
+
+def test_the_scripts_of_a_large_graph_shrink_in_few_tries():
+    names, tries = [f"n{i}" for i in range(200)], itertools.count()
+    graph, slow = Graph(tuple(map(Node, names))), (Answer({}, delay_ms=5),)
+
+    def fails(case):
+        next(tries)
+        return case.steps["n77"] == slow and "n123" in case.request
+
+    start = Case(graph, dict.fromkeys(names, 1), dict.fromkeys(names, slow))
+    small = shrink(start, fails, keep_graph=True)
+    assert [name for name in names if small.steps[name] == slow] == ["n77"]
+    assert (small.request, next(tries) < 80) == ({"n123": 1}, True)

@@ -222,3 +222,14 @@ def test_large_failing_cases_shrink_to_the_minimum(name, nodes, features):
     smallest = with_candidate(mutant, job).saved.case
     assert (len(smallest.graph.nodes), smallest.request) == (nodes, {})
     assert Setting(smallest, Promises(frozenset(features | {"nested_paths"}))).misfit() is None
+
+
+def test_the_loser_of_a_race_reads_nothing_that_the_next_lap_writes():
+    nodes = (
+        Node("a", writes=("x",)),
+        *(Node(name, ("a",)) for name in "bc"),
+        Node("j", ("b", "c"), writes=("again",), any_join=True),
+    )
+    loop = {"nodes": list("abcj"), "while": {"path": "again", "equals": True}, "max_laps": 2}
+    graph = FEATURES["projection"].grow(Graph(nodes, loops=(loop,)), (), [(1, 0, 0, 0)] * 4)
+    assert (graph.nodes[1].reads, list(problems(graph))) == (("topic",), [])

@@ -34,7 +34,8 @@ class Projection(Feature):
             if count is None or node.phase == TRACE:
                 return node
             written = [path for each in (*plan.ancestors(node), node) for path in each.changes]
-            stale = [p for each in graph.nodes if plan.unordered(node, each) for p in each.changes]
+            # The loser of a race may still be running in the next lap.
+            stale = [p for each in plan.order if plan.unordered(node, each) for p in each.changes]
             options = [
                 path
                 for path in (*(each for path in written for each in prefixes(path)), *from_request)
