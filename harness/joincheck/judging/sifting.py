@@ -4,11 +4,16 @@ from dataclasses import replace
 
 from joincheck.running.history import NEVER, Attempt, Fate, History
 from joincheck.setting import Setting
+from joincheck_reference import Node
 from joincheck_reference.mapping import ITEM
 from joincheck_reference.pausing import ANSWERS
 from joincheck_reference.values import freeze, thaw
 
 EXTRAS = (ITEM, ANSWERS)
+
+
+def is_racer(node: Node | None) -> bool:
+    return bool(node and node.part and not node.wait)
 
 
 def own_steps(setting: Setting, history: History) -> History:
@@ -17,7 +22,7 @@ def own_steps(setting: Setting, history: History) -> History:
     kept = []
     for attempt in history.attempts:
         node = setting.nodes.get(attempt.node)
-        if node is None or (node.part and not node.wait):
+        if node is None or is_racer(node):
             continue
         if attempt not in dropped:
             kept.append(_with_extras_apart(attempt) if node.index or node.asks else attempt)

@@ -1,4 +1,5 @@
 from joincheck.judging.observe import Run
+from joincheck.judging.sifting import is_racer
 from joincheck.properties.base import TIMELINE_FAULTS, Finding, Property, Violation
 from joincheck.running.history import NEVER, Finish
 
@@ -22,6 +23,9 @@ class PromptRelease(Property):
         settled = max((run.settled(node.id) for node in setting.waited_for), default=0)
         if settled == NEVER:
             return False
+        if "any_join" in setting.used:  # the losers of a race may be awaited
+            racers = (e for e in run.recorded.attempts if is_racer(setting.nodes.get(e.node)))
+            settled = max([settled, *(e.answered for e in racers if e.answered < run.decided)])
         held = [
             each
             for each in history.attempts
