@@ -1,4 +1,4 @@
-"""How CPU time and peak memory grow with a graph's size, by shape. For docs/validate.md.
+"""How CPU time and peak memory grow with a graph's size, by shape. For docs/figures.md.
 
     python tests/measure/growth.py [--sizes 32 320] [--jobs validate run] [--shapes chain]
 

@@ -99,8 +99,9 @@ class Exploration:
             return
         yield from self._one_at_a_time()
         if self._had_a_choice:
-            yield self._sampled(choosers.all_at_once, self._workers)
-            yield self._sampled(choosers.all_at_once_reversed, self._workers)
+            directions = [choosers.all_at_once, choosers.all_at_once_reversed]
+            for choose in [self._random.choice(directions)] if self._is_sparing else directions:
+                yield self._sampled(choose, self._workers)
             has_groups = len(self.setting.nodes) > 2 and not self._is_sparing
             for _ in range(RANDOM_GROUPINGS * has_groups):
                 yield self._sampled(choosers.in_random_groups(self._random), self._workers)
@@ -110,7 +111,8 @@ class Exploration:
             if workers != self._workers and (workers or 0) <= most:
                 yield self._sampled(choosers.in_random_groups(self._random), workers)
         if self.setting.other:  # the cover knows nothing of the other run's steps
-            yield from () if self.exhausted else (self._any_order() for _ in range(OVERLAPPINGS))
+            count = 0 if self.exhausted else 1 if self._is_sparing else OVERLAPPINGS
+            yield from (self._any_order() for _ in range(count))
         elif self.setting.case.events or "redelivery" in self.setting.used:
             yield from () if self.exhausted else self._events_at_each_point()
         if graph.durable:
@@ -130,16 +132,20 @@ class Exploration:
             yield self._run(choose, base.schedule)
 
     def _crashes_at_each_point(self) -> Iterator[Run]:
+        few = self._orders // 3 + 1
         is_small = len(self.setting.nodes) <= CRASHED_EVERYWHERE
-        for base in (self._any_order(), self._sampled(choosers.all_at_once, self._workers)):
-            yield base
-            moments = base.history.result.moment if base.history.result else 0
-            points = self._points(
-                moments, max(self._orders, DEFAULT_ORDERS) if is_small else self._orders // 3 + 1
-            )
-            once = [(point + 1,) for point in points]
-            twice = [(point + 1, point + self._random.randint(3, 6)) for point in points[::4]]
-            yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)
+        most = max(self._orders, DEFAULT_ORDERS) if is_small else few
+        yield from self._crashes(self._any_order(), most)
+        if self._had_a_choice:
+            together = self._sampled(choosers.all_at_once, self._workers)
+            yield from self._crashes(together, few if self._is_sparing else most)
+
+    def _crashes(self, base: Run, most: int) -> Iterator[Run]:
+        yield base
+        points = self._points(base.history.result.moment if base.history.result else 0, most)
+        once = [(point + 1,) for point in points]
+        twice = [(point + 1, point + self._random.randint(3, 6)) for point in points[::4]]
+        yield from self.replay(base.schedule._replace(crashes=each) for each in once + twice)
 
     def _one_at_a_time(self) -> Iterator[Run]:
         tree, seen = OrderTree(), deque[Run](maxlen=DEFAULT_ORDERS)
