@@ -78,7 +78,7 @@ def backtest(fault, seed):
         if not found:
             return False, f"{fault.breaks} did not fail"
         nodes = len(found["graph"]["nodes"])
-        words = f"{fault.breaks}, {nodes} nodes: {found['message']}"
+        words = f"{fault.breaks}, size {nodes}: {found['message']}"
         if not fault.fixed:
             return nodes <= MOST_NODES, f"{words}. No fixed release is listed"
         [again] = joincheck(fault.fixed, scratch, "replay", found["file"], fault.target)["replayed"]
