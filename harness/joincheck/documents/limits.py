@@ -6,7 +6,7 @@ from operator import indexOf
 
 MAX_BYTES = 4_000_000
 """Of a file, and of one message."""
-MAX_REPORT_BYTES = 40_000_000
+MAX_REPORT_BYTES = 10_000_000
 """A report holds a whole case for each failure."""
 MAX_TOML_BYTES = 500_000
 MAX_REPLY_BYTES = 16_000_000
