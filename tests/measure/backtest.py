@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from joincheck.corpus import DIRECTED
+
 RELEASES = Path(sys.prefix) / "releases"
-DIRECTED = Path(__file__).parents[2] / "corpus/joincheck_corpus/directed"
 MOST_NODES = 5
 
 

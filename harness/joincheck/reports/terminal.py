@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from textwrap import fill
 
 from rich.cells import cell_len
@@ -12,7 +13,7 @@ from rich.text import Text
 from joincheck import effort
 from joincheck.report import Report, Verdict
 from joincheck.reports import summary, words
-from joincheck.reports.text import printable
+from joincheck.reports.text import cut, printable
 
 MOST_NODES_LISTED = 32
 """A larger graph is the user's own, and would bury the failure. The case file has it all."""
@@ -129,16 +130,13 @@ def failure_lines(report: Report, name: str) -> Iterator[Text]:
         yield from map(labelled, words.case_lines(case))
         yield from aligned(runs, indent="  ")
     else:
+        brief = partial(cut, length=words.LONGEST_LINE)
         yield labelled(("graph", f"{len(case.graph.nodes):,} nodes"))
-        yield from (labelled((label, _cut(text))) for label, text in words.setting_lines(case))
-        yield from aligned((list(map(_cut, each)) for each in runs), indent="  ")
+        yield from (labelled((label, brief(text))) for label, text in words.setting_lines(case))
+        yield from aligned((list(map(brief, each)) for each in runs), indent="  ")
     if not found.deterministic:
         yield labelled(("note", words.NONDETERMINISM))
     yield from map(labelled, words.replay_line(found.file, report.invocation))
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= words.LONGEST_LINE else f"{text[: words.LONGEST_LINE]}…"
 
 
 def plain(lines: Iterable[Text]) -> str:

@@ -7,6 +7,10 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}…"
+
+
 def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", printable(text))
 

@@ -111,8 +111,8 @@ class Exploration:
             if workers != self._workers and (workers or 0) <= most:
                 yield self._sampled(choosers.in_random_groups(self._random), workers)
         if self.setting.other:  # the cover knows nothing of the other run's steps
-            count = 0 if self.exhausted else 1 if self._is_sparing else OVERLAPPINGS
-            yield from (self._any_order() for _ in range(count))
+            count = 1 if self._is_sparing else OVERLAPPINGS
+            yield from () if self.exhausted else (self._any_order() for _ in range(count))
         elif self.setting.case.events or "redelivery" in self.setting.used:
             yield from () if self.exhausted else self._events_at_each_point()
         if graph.durable:
@@ -165,11 +165,11 @@ class Exploration:
         """The estimate is rough, so near the limit the graph's own orders are counted."""
         if estimate <= self._orders * (2 - self._is_sparing):
             return False
-        if estimate > self._orders * ROUGHNESS:
+        is_plain = not (self.setting.case.events or self.setting.has_timeouts)
+        if estimate > self._orders * ROUGHNESS or not is_plain:
             return True
         edges = nx.DiGraph({node.id: [*node.depends_on] for node in self.setting.plan.order})
-        is_plain = not (self.setting.case.events or self.setting.has_timeouts)
-        return not is_plain or any(islice(nx.all_topological_sorts(edges), self._orders, None))
+        return any(islice(nx.all_topological_sorts(edges), self._orders, None))
 
     def _cover(self, seen: Iterable[Run]) -> Iterator[Run]:
         if len(self.setting.nodes) > MAX_COVERED_NODES:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from joincheck.evidence import RunSummary
+from joincheck.reports.text import cut
 from joincheck.timeline import RELEASE, Event, Kind
 from joincheck_reference.paths import ABSENT
 from joincheck_reference.values import Json, same, thaw
@@ -158,4 +159,4 @@ def _shown(value: Json) -> str | None:
     if value is ABSENT:
         return None
     text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= MAX_VALUE else f"{text[:MAX_VALUE]}…"
+    return cut(text, MAX_VALUE)
